@@ -1,0 +1,312 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Sampling of XMM, YMM, ZMM, opmask, R16-R31 and SSP, for all event sources:
+ * which requests are valid, whose values a sample may show, and its layout.
+ *
+ * See Documentation/arch/x86/perf-xregs.rst.
+ */
+#include <linux/capability.h>
+#include <linux/perf_event.h>
+
+#include "perf_event.h"
+#include "xregs.h"
+#include "xregs_copy.h"
+
+#define SSP_MASK	BIT_ULL(PERF_REG_X86_SSP)
+#define LOW_VECTORS	GENMASK_ULL(PERF_X86_H16ZMM_BASE - 1, 0)
+#define HIGH_VECTORS	(PERF_X86_SIMD_VEC_MASK & ~LOW_VECTORS)
+
+/* Where the values of a block come from. */
+enum source {
+	SOURCE_TASK	= FPU_SAMPLE_TASK,
+	SOURCE_KERNEL	= FPU_SAMPLE_KERNEL,
+	SOURCE_RECORD,
+	SOURCE_NONE,
+};
+
+/* One side of an attr. The legacy XMM bits and the rest exclude each other. */
+struct request {
+	bool	simd;
+	u64	regs;
+	u64	vectors;
+	u32	preds;
+};
+
+static __always_inline struct request request_of(const struct perf_event_attr *attr,
+						 enum perf_regs_side side)
+{
+	bool intr = side == PERF_REGS_INTR;
+
+	return (struct request) {
+		.simd	 = attr->sample_simd_regs_enabled,
+		.regs	 = intr ? attr->sample_regs_intr : attr->sample_regs_user,
+		.vectors = intr ? attr->sample_simd_vec_reg_intr : attr->sample_simd_vec_reg_user,
+		.preds	 = intr ? attr->sample_simd_pred_reg_intr : attr->sample_simd_pred_reg_user,
+	};
+}
+
+static bool side_is_sampled(const struct perf_event_attr *attr, enum perf_regs_side side)
+{
+	return attr->sample_type &
+	       (side == PERF_REGS_INTR ? PERF_SAMPLE_REGS_INTR : PERF_SAMPLE_REGS_USER);
+}
+
+/* Return the XSAVE components that hold the registers which @side asks for. */
+u32 x86_xregs_xfeatures(const struct perf_event_attr *attr, enum perf_regs_side side)
+{
+	struct request req = request_of(attr, side);
+	unsigned int qwords = attr->sample_simd_vec_reg_qwords;
+	bool low = req.vectors & LOW_VECTORS;
+	const struct {
+		u32	xfeature;
+		bool	needed;
+	} classes[] = {
+		{ XFEATURE_MASK_SSE,		low },
+		{ XFEATURE_MASK_YMM,		low && qwords >= PERF_X86_YMM_QWORDS },
+		{ XFEATURE_MASK_ZMM_Hi256,	low && qwords >= PERF_X86_ZMM_QWORDS },
+		{ XFEATURE_MASK_Hi16_ZMM,	req.vectors & HIGH_VECTORS },
+		{ XFEATURE_MASK_OPMASK,		req.preds },
+		{ XFEATURE_MASK_APX,		req.regs & PERF_X86_EGPRS_MASK },
+		{ XFEATURE_MASK_CET_USER,	req.regs & SSP_MASK },
+	};
+	u32 xfeatures = 0;
+
+	if (!side_is_sampled(attr, side))
+		return 0;
+	if (!req.simd)
+		return req.regs & PERF_REG_EXTENDED_MASK ? XFEATURE_MASK_SSE : 0;
+
+	for (int i = 0; i < ARRAY_SIZE(classes); i++)
+		xfeatures |= classes[i].needed ? classes[i].xfeature : 0;
+	return xfeatures;
+}
+
+static bool simd_is_valid(const struct perf_event_attr *attr, const struct request *req)
+{
+	u64 vectors = IS_ENABLED(CONFIG_X86_64) ? PERF_X86_SIMD_VEC_MASK : GENMASK_ULL(7, 0);
+	u64 more_regs = IS_ENABLED(CONFIG_X86_64) ? PERF_X86_EGPRS_MASK | SSP_MASK : 0;
+
+	switch (attr->sample_simd_vec_reg_qwords) {
+	case 0:
+		vectors = 0;
+		break;
+	case PERF_X86_XMM_QWORDS:
+	case PERF_X86_YMM_QWORDS:
+	case PERF_X86_ZMM_QWORDS:
+		break;
+	default:
+		return false;
+	}
+
+	return attr->sample_simd_pred_reg_qwords <= PERF_X86_OPMASK_QWORDS &&
+	       !(req->preds & ~(attr->sample_simd_pred_reg_qwords ? PERF_X86_SIMD_PRED_MASK : 0)) &&
+	       !(req->vectors & ~vectors) &&
+	       !(req->regs & ~(XREGS_PT_REGS_MASK | more_regs));
+}
+
+static bool legacy_is_valid(const struct perf_event_attr *attr, const struct request *req,
+			    enum perf_regs_side side)
+{
+	/* PEBS has always taken the bits of XMM8-15, even in a 32-bit kernel. */
+	bool all = IS_ENABLED(CONFIG_X86_64) || (attr->precise_ip && side == PERF_REGS_INTR);
+	u64 xmm = GENMASK_ULL(all ? 63 : PERF_REG_X86_XMM8 - 1, PERF_REG_X86_XMM0);
+
+	return !(req->regs & ~(XREGS_PT_REGS_MASK | xmm));
+}
+
+int perf_xregs_validate(const struct perf_event_attr *attr, enum perf_regs_side side)
+{
+	struct request req = request_of(attr, side);
+	u64 gprs = req.regs & XREGS_PT_REGS_MASK;
+
+	if (!(req.simd ? simd_is_valid(attr, &req) : legacy_is_valid(attr, &req, side)))
+		return -EINVAL;
+	if (x86_xregs_xfeatures(attr, side) & ~fpu_sample_xfeatures())
+		return -EINVAL;
+
+	return gprs ? perf_reg_validate(gprs) : 0;
+}
+
+int perf_xregs_init(struct perf_event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+	struct perf_xregs_plan *plan = &event->xregs;
+	int err = fpu_sample_init();
+
+	if (err)
+		return err;
+
+	for (int side = 0; side < PERF_REGS_SIDES; side++) {
+		plan->state[side] = x86_xregs_xfeatures(attr, side);
+		plan->wanted[side] = plan->state[side] ||
+				     (attr->sample_simd_regs_enabled && side_is_sampled(attr, side));
+	}
+
+	/* The opener's privilege counts, not that of a task that inherits the event. */
+	if (event->parent) {
+		plan->kernel = event->parent->xregs.kernel;
+	} else if (plan->wanted[PERF_REGS_INTR] && !attr->exclude_kernel && perfmon_capable()) {
+		plan->kernel = true;
+		fpu_sample_kernel_get();
+	}
+	return 0;
+}
+
+void perf_xregs_destroy(struct perf_event *event)
+{
+	if (event->xregs.kernel && !event->parent)
+		fpu_sample_kernel_put();
+}
+
+static __always_inline struct perf_regs *regs_of(struct perf_sample_data *data,
+						 enum perf_regs_side side)
+{
+	return side == PERF_REGS_INTR ? &data->regs_intr : &data->regs_user;
+}
+
+static __always_inline enum source source_in_kernel(struct perf_event *event, u32 *in_use)
+{
+	if (event->attr.exclude_kernel)
+		return SOURCE_NONE;
+	if (fpu_sample_peek(FPU_SAMPLE_TASK, in_use) == FPU_SAMPLE_IN_CPU)
+		return SOURCE_TASK;
+	if (event->xregs.kernel && fpu_sample_peek(FPU_SAMPLE_KERNEL, in_use))
+		return SOURCE_KERNEL;
+	return SOURCE_NONE;
+}
+
+/* The sample is of what runs now. */
+static __always_inline enum source live_source(struct perf_event *event, bool in_kernel,
+					       u32 *in_use)
+{
+	struct task_struct *task = READ_ONCE(event->ctx->task);
+
+	/* A wakeup's tracepoint fires the events of the woken task in the waker. */
+	if (unlikely(task && task != current))
+		return SOURCE_NONE;
+	if (in_kernel)
+		return source_in_kernel(event, in_use);
+	return fpu_sample_peek(FPU_SAMPLE_TASK, in_use) ? SOURCE_TASK : SOURCE_NONE;
+}
+
+/* The sample is of something that the PMU recorded earlier. */
+static enum source recorded_source(struct perf_event *event, const struct perf_xregs_record *record,
+				   enum perf_regs_side side, u32 *in_use)
+{
+	if (!record->user && side == PERF_REGS_USER) {
+		/* The task has moved on since a record that waited in a batch. */
+		if (event->hw.flags & PERF_X86_EVENT_LARGE_PEBS)
+			return SOURCE_NONE;
+		return live_source(event, false, in_use);
+	}
+
+	/* The legacy bits have never asked for a privilege. */
+	if (!record->user && !event->xregs.kernel && event->attr.sample_simd_regs_enabled)
+		return SOURCE_NONE;
+	if (event->xregs.state[side] & ~record->present)
+		return SOURCE_NONE;
+
+	*in_use = record->in_use;
+	return SOURCE_RECORD;
+}
+
+/* Leave out what is known to be zero. Return the size of the vectors in qwords. */
+static __always_inline unsigned int shorten(struct perf_xregs_shape *shape, u32 vectors,
+					    unsigned int qwords, u32 in_use)
+{
+	if (!(vectors & HIGH_VECTORS) || !(in_use & XFEATURE_MASK_Hi16_ZMM)) {
+		vectors &= LOW_VECTORS;
+		if (!(in_use & XFEATURE_MASK_ZMM_Hi256)) {
+			qwords = min_t(unsigned int, qwords, in_use & XFEATURE_MASK_YMM ?
+				       PERF_X86_YMM_QWORDS : PERF_X86_XMM_QWORDS);
+		}
+	}
+	shape->vectors = vectors;
+	shape->vector_qwords = qwords;
+	return hweight32(vectors) * qwords;
+}
+
+/* Decide on a block's source and shape. Return the size of what follows its mask's words. */
+unsigned int perf_xregs_prepare(struct perf_event *event, struct perf_sample_data *data,
+				enum perf_regs_side side)
+{
+	struct request req = request_of(&event->attr, side);
+	struct perf_regs *regs = regs_of(data, side);
+	struct perf_xregs_shape *shape = &regs->xregs;
+	unsigned int qwords = 4;
+	u32 in_use;
+
+	if (data->xregs_record)
+		shape->source = recorded_source(event, data->xregs_record, side, &in_use);
+	else
+		shape->source = live_source(event, side == PERF_REGS_INTR && !user_mode(regs->regs),
+					    &in_use);
+	data->xregs_snapshot = 0;
+
+	if (!req.simd)
+		return 0;
+
+	regs->abi |= PERF_SAMPLE_REGS_ABI_SIMD;
+	if (shape->source != SOURCE_NONE) {
+		qwords += shorten(shape, req.vectors, event->attr.sample_simd_vec_reg_qwords, in_use);
+		qwords += hweight32(req.preds);
+	}
+	return qwords * sizeof(u64);
+}
+
+static __always_inline u32 gather_gprs(u64 *to, const void *from, u32 mask, unsigned int nr,
+				       unsigned int qwords)
+{
+	return perf_reg_values(to, (struct pt_regs *)from, mask, nr);
+}
+
+static __always_inline void put_block(struct perf_output_handle *handle,
+				      const struct perf_event_attr *attr, enum perf_regs_side side,
+				      const struct perf_regs *regs, const struct fpu_view *view)
+{
+	static const u64 zeros[4];
+	struct request req = request_of(attr, side);
+	u32 words = req.simd ? (u16)(req.regs >> PERF_REG_X86_R16) : req.regs >> PERF_REG_X86_XMM0;
+
+	put_qwords(handle, &regs->abi, 1);
+	put_regs(handle, gather_gprs, regs->regs, req.regs & XREGS_PT_REGS_MASK, 1);
+	put_regs(handle, gather_qwords, view->part[req.simd ? FPU_APX : FPU_XMM], words, 1);
+	if (!req.simd)
+		return;
+
+	if (req.regs & SSP_MASK) {
+		bool shown = side == PERF_REGS_USER || user_mode(regs->regs);
+
+		put_qwords(handle, shown ? &view->ssp : zeros, 1);
+	}
+
+	if (regs->xregs.source == SOURCE_NONE)
+		perf_output_copy(handle, zeros, sizeof(zeros));
+	else
+		put_simd(handle, view, regs->xregs.vectors, regs->xregs.vector_qwords,
+			 req.preds, attr->sample_simd_pred_reg_qwords);
+}
+
+/*
+ * Write a prepared block. The state is looked up afresh, as an interrupt may
+ * have moved it to memory, and nothing was held since perf_xregs_prepare().
+ */
+void perf_xregs_output(struct perf_output_handle *handle, struct perf_event *event,
+		       struct perf_sample_data *data, enum perf_regs_side side)
+{
+	const struct perf_regs *regs = regs_of(data, side);
+	unsigned int source = regs->xregs.source;
+	const struct fpu_view *view = &fpu_zero_view;
+	struct fpu_view live_view;
+
+	guard(irqsave)();
+
+	if (source == SOURCE_TASK || source == SOURCE_KERNEL) {
+		fpu_sample_view(&live_view, source, x86_xregs_planned(event), &data->xregs_snapshot);
+		view = &live_view;
+	} else if (source == SOURCE_RECORD) {
+		view = &data->xregs_record->view;
+	}
+
+	put_block(handle, &event->attr, side, regs, view);
+}

@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Sampling of registers that struct pt_regs does not hold.
+ *
+ * The architecture writes the whole of a register block that has any of them,
+ * because their values have to come from a single snapshot.
+ */
+#ifndef _LINUX_PERF_XREGS_H
+#define _LINUX_PERF_XREGS_H
+
+#include <linux/errno.h>
+#include <linux/types.h>
+
+struct perf_event;
+struct perf_event_attr;
+struct perf_output_handle;
+struct perf_sample_data;
+struct perf_xregs_record;
+
+enum perf_regs_side {
+	PERF_REGS_USER,
+	PERF_REGS_INTR,
+	PERF_REGS_SIDES
+};
+
+/**
+ * struct perf_xregs_plan - What is decided once for an event
+ * @state:	The state that each side needs, in the architecture's terms
+ * @wanted:	The architecture writes this side's block
+ * @kernel:	The event may see the kernel's own values
+ */
+struct perf_xregs_plan {
+	u32	state[PERF_REGS_SIDES];
+	bool	wanted[PERF_REGS_SIDES];
+	bool	kernel;
+};
+
+/**
+ * struct perf_xregs_shape - What preparing a block tells its output
+ * @source:		Where the values come from, in the architecture's terms
+ * @vectors:		The mask of the vector registers in the block
+ * @vector_qwords:	Their width
+ */
+struct perf_xregs_shape {
+	u8	source;
+	u8	vector_qwords;
+	u32	vectors;
+};
+
+#ifdef CONFIG_HAVE_PERF_XREGS
+
+/* For a PMU that leaves the capture to the functions below. */
+#define PERF_PMU_CAP_XREGS	(PERF_PMU_CAP_EXTENDED_REGS | PERF_PMU_CAP_SIMD_REGS)
+
+int perf_xregs_validate(const struct perf_event_attr *attr, enum perf_regs_side side);
+int perf_xregs_init(struct perf_event *event);
+void perf_xregs_destroy(struct perf_event *event);
+
+/*
+ * These two run in any context, NMI included. They are not paired: a prepared
+ * sample may be dropped or written several times, and samples nest.
+ */
+unsigned int perf_xregs_prepare(struct perf_event *event, struct perf_sample_data *data,
+				enum perf_regs_side side);
+void perf_xregs_output(struct perf_output_handle *handle, struct perf_event *event,
+		       struct perf_sample_data *data, enum perf_regs_side side);
+
+#else /* !CONFIG_HAVE_PERF_XREGS */
+
+#define PERF_PMU_CAP_XREGS	0
+
+static inline int perf_xregs_validate(const struct perf_event_attr *attr,
+				      enum perf_regs_side side)
+{
+	return -EINVAL;
+}
+
+static inline int perf_xregs_init(struct perf_event *event)
+{
+	return 0;
+}
+
+static inline void perf_xregs_destroy(struct perf_event *event) { }
+
+static inline unsigned int perf_xregs_prepare(struct perf_event *event,
+					      struct perf_sample_data *data,
+					      enum perf_regs_side side)
+{
+	return 0;
+}
+
+static inline void perf_xregs_output(struct perf_output_handle *handle, struct perf_event *event,
+				     struct perf_sample_data *data, enum perf_regs_side side) { }
+
+#endif /* CONFIG_HAVE_PERF_XREGS */
+#endif /* _LINUX_PERF_XREGS_H */

@@ -1,0 +1,462 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * An NMI after every instruction of the paths that move a task's registers.
+ *
+ * Each task goes through a known series of states. Its samples must follow that
+ * series without a step back, so stale values show as well as foreign ones.
+ */
+#include <limits.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <ucontext.h>
+#include <linux/io_uring.h>
+#include <linux/kvm.h>
+
+#include "model.h"
+
+#define OWNER_GUEST	0x6e57
+#define SERIES(...)	((const struct state *[]) { __VA_ARGS__, NULL })
+
+static struct state old, own, handler, zero, kernel, guest, partner[2];
+static const struct state *unchanged[] = { &own, NULL };
+
+struct task {
+	int tid;
+	const struct state **series;
+	unsigned int user_at, intr_at;
+};
+
+FIXTURE(sweep) {
+	struct ring *ring;
+	/* A task with tid 0 stands for any other that has user registers. */
+	struct task tasks[2];
+	bool may_see_kernel;
+	unsigned long kernel_seen;
+};
+
+/* Between them, these registers touch every component. */
+static struct perf_event_attr sweep_attr(void)
+{
+	struct perf_event_attr attr = new_attr();
+	struct masks masks = {
+		.regs	 = cpu.usable & X_APX ? BIT(PERF_REG_X86_R17) : 0,
+		.vectors = BIT(1) | BIT(cpu.vectors - 1),
+		.preds	 = cpu.usable & X_OPMASK ? 2 : 0,
+	};
+
+	if (!source_attr(&attr, PMU))
+		ksft_exit_fail_msg("there is no PMU\n");
+	ask(&attr, USER, cpu.qwords, masks);
+	ask(&attr, INTR, cpu.qwords, masks);
+	attr.exclude_kernel = 0;
+	attr.sample_period = 1 << 30;
+	attr.watermark = 1;
+	attr.wakeup_watermark = INT_MAX;
+	return attr;
+}
+
+FIXTURE_SETUP(sweep)
+{
+	struct perf_event_attr attr = sweep_attr();
+	unsigned int round = getpid();
+
+	write_file("/proc/sys/kernel/perf_cpu_time_max_percent", "25");
+	write_file("/proc/sys/kernel/perf_event_max_sample_rate", "1000000000");
+	write_file("/proc/sys/kernel/perf_cpu_time_max_percent", "0");
+
+	state_fill(&old, OWNER_TASK, 3 * round, X_ALL);
+	state_fill(&own, OWNER_TASK, 3 * round + 1, X_ALL);
+	state_fill(&handler, OWNER_TASK, 3 * round + 2, X_ALL);
+	state_fill(&zero, 0, 0, 0);
+	state_fill(&kernel, OWNER_KERNEL, round, X_SSE | X_YMM);
+	state_fill(&guest, OWNER_GUEST, round, X_ALL & ~X_APX);
+	state_fill(&partner[0], OWNER_PARTNER, 0, X_ALL);
+	state_fill(&partner[1], OWNER_PARTNER, 1, X_ALL);
+
+	self->ring = ring_open(&attr, -1, 0, 65536);
+	self->tasks[0] = (struct task) { gettid(), unchanged };
+}
+
+FIXTURE_TEARDOWN(sweep)
+{
+}
+
+/* Leave old values in the task's buffer, and let the console fall silent. */
+static void begin(struct ring *ring)
+{
+	const long nap[] = { 0, 50000000 };
+
+	state_load(&old);
+	raw_syscall(SYS_nanosleep, (long)nap, 0, 0);
+	state_load(&own);
+	ring_enable(ring);
+	knob(MODEL_STEP, 1);
+}
+
+static void end(struct ring *ring)
+{
+	knob(MODEL_STEP, 0);
+	ring_disable(ring);
+}
+
+/* Judge @block by the series from *@at on, and move *@at to the state that it shows. */
+static enum verdict follow(struct ring *ring, const struct block *block,
+			   const struct state **series, unsigned int *at)
+{
+	enum verdict verdict = judge(ring, block, &zero.values);
+
+	if (verdict == ABSENT || verdict == NOT_CAPTURED)
+		return verdict;
+
+	for (unsigned int i = *at; series && series[i]; i++) {
+		if (judge(ring, block, &series[i]->values) == RIGHT) {
+			*at = i;
+			return RIGHT;
+		}
+	}
+	return WRONG;
+}
+
+static int compare(const void *a, const void *b)
+{
+	return (*(const __u64 *)a > *(const __u64 *)b) - (*(const __u64 *)a < *(const __u64 *)b);
+}
+
+static unsigned long count_distinct(__u64 *ips, unsigned long nr)
+{
+	unsigned long distinct = 0;
+
+	qsort(ips, nr, sizeof(*ips), compare);
+	for (unsigned long i = 0; i < nr; i++)
+		distinct += !i || ips[i] != ips[i - 1];
+	return distinct;
+}
+
+static void check(struct __test_metadata *_metadata, FIXTURE_DATA(sweep) *self, unsigned long least)
+{
+	__u64 *ips = malloc(self->ring->page->data_head / 4), lost;
+	struct tally tally = {};
+	struct sample sample;
+
+	while (ring_next(self->ring, &sample)) {
+		struct task *task = &self->tasks[sample.tid != self->tasks[0].tid];
+		struct task stranger = {};
+		enum verdict verdicts[NR_SIDES];
+
+		if (task->tid && task->tid != sample.tid)
+			task = &stranger;
+		verdicts[USER] = follow(self->ring, &sample.side[USER], task->series, &task->user_at);
+		verdicts[INTR] = follow(self->ring, &sample.side[INTR], task->series, &task->intr_at);
+
+		/* A kernel FPU section starts with zeros. */
+		if (verdicts[INTR] == WRONG && self->may_see_kernel) {
+			unsigned int at = 0;
+
+			verdicts[INTR] = follow(self->ring, &sample.side[INTR], SERIES(&zero, &kernel), &at);
+			self->kernel_seen += at;
+		}
+
+		for (int side = 0; side < NR_SIDES; side++) {
+			if (tally.side[side][verdicts[side]]++ < 3 && verdicts[side] == WRONG)
+				show(&sample, side);
+		}
+		ips[tally.samples++] = sample.ip;
+	}
+
+	ksft_print_msg("sweep %s%s: %lu samples at %lu addresses; REGS_USER %lu right %lu not captured %lu wrong; REGS_INTR %lu right %lu not captured %lu wrong\n",
+		       _metadata->name, sizeof(long) == 4 ? "_ia32" : "", tally.samples,
+		       count_distinct(ips, tally.samples),
+		       tally.side[USER][RIGHT], tally.side[USER][NOT_CAPTURED], tally.side[USER][WRONG],
+		       tally.side[INTR][RIGHT], tally.side[INTR][NOT_CAPTURED], tally.side[INTR][WRONG]);
+	ring_count(self->ring, &lost);
+	ASSERT_EQ(0, lost);
+	ASSERT_EQ(0, tally.side[USER][WRONG]);
+	ASSERT_EQ(0, tally.side[INTR][WRONG]);
+	ASSERT_GE(tally.side[USER][RIGHT], least);
+}
+
+/* Also demand that a task's samples have reached the end of its series. */
+static void check_whole(struct __test_metadata *_metadata, FIXTURE_DATA(sweep) *self,
+			unsigned long least)
+{
+	check(_metadata, self, least);
+	for (int i = 0; i < 2 && self->tasks[i].series; i++)
+		ASSERT_EQ(NULL, self->tasks[i].series[self->tasks[i].user_at + 1]);
+}
+
+#define SWEEP(name) TEST_F_TIMEOUT(sweep, name, 3600)
+
+SWEEP(system_call)
+{
+	begin(self->ring);
+	raw_syscall(SYS_gettid, 0, 0, 0);
+	end(self->ring);
+	check_whole(_metadata, self, 100);
+}
+
+SWEEP(context_switch)
+{
+	self->tasks[1] = (struct task) {
+		partner_start(), SERIES(&partner[0], &partner[1], &partner[0]),
+	};
+	begin(self->ring);
+	partner_run();
+	partner_run();
+	end(self->ring);
+	check_whole(_metadata, self, 4000);
+}
+
+/* The section leaves most registers alone. They hold the task's, or its partner's. */
+static void sweep_section(struct __test_metadata *_metadata, FIXTURE_DATA(sweep) *self, int section)
+{
+	begin(self->ring);
+	section_run(section);
+	partner_run();
+	section_run(section);
+	end(self->ring);
+	check(_metadata, self, 2000);
+	ASSERT_EQ(self->may_see_kernel, self->kernel_seen >= 40);
+}
+
+SWEEP(kernel_section)
+{
+	self->may_see_kernel = true;
+	self->tasks[1] = (struct task) { partner_start(), SERIES(&partner[0], &partner[1]) };
+	sweep_section(_metadata, self, section_open(&kernel, 4));
+}
+
+SWEEP(kernel_thread_section)
+{
+	self->may_see_kernel = true;
+	self->tasks[1] = (struct task) { partner_start(), SERIES(&partner[0], &partner[1]) };
+	sweep_section(_metadata, self, section_open(&kernel, 5));
+}
+
+/* The privileged event stays open, so that the kernel's sections can be sampled. */
+static void sweep_unprivileged(struct __test_metadata *_metadata, FIXTURE_DATA(sweep) *self,
+			       int paranoid)
+{
+	struct perf_event_attr attr = sweep_attr();
+	int section = section_open(&kernel, 4);
+	int tid = partner_start();
+
+	/* From level 0 on, a user may sample every task, and gets each task's own. */
+	if (paranoid <= 0)
+		self->tasks[1] = (struct task) { tid, SERIES(&partner[0], &partner[1]) };
+	else
+		self->tasks[1].tid = -1;
+
+	become_nobody(paranoid);
+	if (paranoid >= 2) {
+		ASSERT_EQ(-EACCES, event_open(&attr, 0, -1));
+		attr.exclude_kernel = 1;
+	}
+	self->ring = ring_open(&attr, paranoid <= 0 ? -1 : 0, 0, 4096);
+	if (paranoid < 2) {
+		sweep_section(_metadata, self, section);
+		return;
+	}
+
+	/* Only skid takes this event into the kernel. */
+	state_load(&own);
+	ring_enable(self->ring);
+	for (int skid = 0; skid < 1000; skid++) {
+		knob(MODEL_SKID, skid);
+		knob(MODEL_OVERFLOW_IN, 1);
+		section_run(section);
+		spin(1000);
+	}
+	knob(MODEL_SKID, 0);
+	ring_disable(self->ring);
+	check(_metadata, self, 900);
+}
+
+SWEEP(paranoid_2)
+{
+	sweep_unprivileged(_metadata, self, 2);
+}
+
+SWEEP(paranoid_1)
+{
+	sweep_unprivileged(_metadata, self, 1);
+}
+
+SWEEP(paranoid_0)
+{
+	sweep_unprivileged(_metadata, self, 0);
+}
+
+SWEEP(paranoid_minus_1)
+{
+	sweep_unprivileged(_metadata, self, -1);
+}
+
+static bool spoil_frame;
+
+static void on_signal(int signal, siginfo_t *info, void *context)
+{
+	/* A 32-bit frame has 112 bytes of x87 state before the FXSAVE image. */
+	char *image = (char *)((ucontext_t *)context)->uc_mcontext.fpregs +
+		      (sizeof(long) == 4 ? 112 : 0);
+
+	state_load(&handler);
+	if (spoil_frame) {
+		*(__u32 *)(image + 24) = ~0U;	/* MXCSR */
+		*(__u32 *)(image + 464) = 0;	/* no XSAVE: the image is copied, then checked */
+	}
+}
+
+static void on_bad_frame(int signal)
+{
+	knob(MODEL_STEP, 0);
+	raw_syscall(SYS_exit, 0, 0, 0);
+}
+
+static void send_signal(struct ring *ring)
+{
+	struct sigaction action = { .sa_sigaction = on_signal, .sa_flags = SA_SIGINFO };
+	int pid = getpid();
+
+	sigaction(SIGUSR1, &action, NULL);
+	signal(SIGSEGV, on_bad_frame);
+	begin(ring);
+	raw_syscall(SYS_kill, pid, SIGUSR1, 0);
+	end(ring);
+}
+
+SWEEP(signal)
+{
+	self->tasks[0].series = SERIES(&own, &zero, &handler, &own);
+	send_signal(self->ring);
+	check_whole(_metadata, self, 1500);
+}
+
+/* Wait for a child that sweeps, in a state that is the same before and after. */
+static void wait_for(struct ring *ring, int child)
+{
+	state_load(&own);
+	raw_syscall(SYS_wait4, child, 0, 0);
+	end(ring);
+}
+
+SWEEP(bad_signal_frame)
+{
+	int child = fork();
+
+	if (!child) {
+		spoil_frame = true;
+		send_signal(self->ring);
+	}
+	self->tasks[1] = (struct task) { child, SERIES(&own, &zero, &handler, &zero) };
+	wait_for(self->ring, child);
+	check_whole(_metadata, self, 1500);
+}
+
+SWEEP(fork_and_exit)
+{
+	long child;
+
+	self->tasks[1].series = SERIES(&own);
+	begin(self->ring);
+	child = raw_syscall(SYS_fork, 0, 0, 0);
+	if (!child)
+		raw_syscall(SYS_exit, 0, 0, 0);
+	raw_syscall(SYS_wait4, child, 0, 0);
+	end(self->ring);
+	self->tasks[1].tid = child;
+	check_whole(_metadata, self, 10000);
+}
+
+/* The new program ends the stepping at once, and without a touch of the registers. */
+SWEEP(exec)
+{
+	static const char * const argv[] = { "stop_stepping", NULL };
+	int child = fork();
+
+	if (!child) {
+		begin(self->ring);
+		raw_syscall(SYS_execve, (long)argv[0], (long)argv, 0);
+		_exit(1);
+	}
+	self->tasks[1] = (struct task) { child, SERIES(&own, &zero) };
+	wait_for(self->ring, child);
+	check_whole(_metadata, self, 10000);
+}
+
+/* A worker has an mm, and no user registers. */
+SWEEP(io_uring_worker)
+{
+	struct io_uring_params params = {};
+	int fd = syscall(SYS_io_uring_setup, 1, &params);
+	char *rings = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, fd, IORING_OFF_SQ_RING);
+	struct io_uring_sqe *sqe = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
+					IORING_OFF_SQES);
+
+	ASSERT_NE(MAP_FAILED, sqe);
+	*sqe = (struct io_uring_sqe) { .opcode = IORING_OP_NOP, .flags = IOSQE_ASYNC };
+	*(__u32 *)(rings + params.sq_off.tail) = 1;
+	self->tasks[1].tid = -1;
+
+	begin(self->ring);
+	raw_syscall(SYS_io_uring_enter, fd, 1, 0);
+	for (int i = 0; i < 100 && !*(__u32 *)(rings + params.cq_off.tail); i++)
+		raw_syscall(SYS_sched_yield, 0, 0, 0);
+	end(self->ring);
+	ASSERT_EQ(1, *(__u32 *)(rings + params.cq_off.tail));
+	check_whole(_metadata, self, 1000);
+}
+
+/* A guest that has its own values, spins for @loops and leaves to user space. */
+static int make_vcpu(struct __test_metadata *_metadata, __u16 loops)
+{
+	/* 1: mov $loops, %cx; 2: loop 2b; out %al, $0; jmp 1b */
+	const __u8 code[] = { 0xb9, loops, loops >> 8, 0xe2, 0xfe, 0xe6, 0, 0xeb, 0xf7 };
+	static __u8 memory[4096] __attribute__((__aligned__(4096)));
+	struct kvm_userspace_memory_region region = {
+		0, 0, 0xffff0000, sizeof(memory), (unsigned long)memory,
+	};
+	struct kvm_cpuid2 *cpuid = calloc(1, 16384);
+	struct kvm_regs regs = { .rflags = 2 };
+	int kvm = open("/dev/kvm", O_RDWR), vm = ioctl(kvm, KVM_CREATE_VM, 0), vcpu;
+
+	memcpy(memory, code, sizeof(code));
+	ASSERT_EQ(0, ioctl(vm, KVM_SET_USER_MEMORY_REGION, &region));
+	vcpu = ioctl(vm, KVM_CREATE_VCPU, 0);
+	cpuid->nent = 256;
+	ASSERT_EQ(0, ioctl(kvm, KVM_GET_SUPPORTED_CPUID, cpuid));
+	ASSERT_EQ(0, ioctl(vcpu, KVM_SET_CPUID2, cpuid));
+	ASSERT_EQ(0, ioctl(vcpu, KVM_SET_REGS, &regs));
+	ASSERT_EQ(0, ioctl(vcpu, KVM_SET_XSAVE, guest.image));
+	ASSERT_EQ(0, ioctl(vcpu, KVM_RUN, 0));
+	return vcpu;
+}
+
+SWEEP(kvm_swap)
+{
+	int vcpu = make_vcpu(_metadata, 1);
+	long result;
+
+	begin(self->ring);
+	result = raw_syscall(SYS_ioctl, vcpu, KVM_RUN, 0);
+	end(self->ring);
+	ASSERT_EQ(0, result);
+	check_whole(_metadata, self, 1000);
+}
+
+/* These NMIs make the guest exit. */
+SWEEP(kvm_guest)
+{
+	int vcpu = make_vcpu(_metadata, 60000);
+
+	state_load(&own);
+	ring_enable(self->ring);
+	for (int i = 0; i < 100; i++) {
+		knob(MODEL_OVERFLOW_IN, 20000 + i);
+		raw_syscall(SYS_ioctl, vcpu, KVM_RUN, 0);
+	}
+	ring_disable(self->ring);
+	check_whole(_metadata, self, 50);
+}
+
+TEST_HARNESS_MAIN

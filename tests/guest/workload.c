@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Ordinary programs, for perf to look at. The first argument chooses one. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/sdt.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "xregs_cpu.h"
+
+#define OPAQUE __attribute__((__noipa__))
+
+OPAQUE double power(double base, int exponent)
+{
+	double result = 1;
+
+	while (exponent--)
+		result *= base;
+	return result;
+}
+
+OPAQUE double divide(double a, double b)
+{
+	return a / b;
+}
+
+/* The two callers tell apart the call that goes wrong. */
+OPAQUE double healthy(double x)
+{
+	return divide(x, x) + 1;
+}
+
+OPAQUE double culprit(double x)
+{
+	return divide(x, x) + 2;
+}
+
+OPAQUE double decaying(double state)
+{
+	return state * 0.5;
+}
+
+OPAQUE double steady(double state)
+{
+	return state * 0.5 + 1;
+}
+
+OPAQUE void marker(void)
+{
+	asm volatile("nop");
+}
+
+OPAQUE void descend(int calls)
+{
+	if (calls)
+		descend(calls - 1);
+	else
+		marker();
+	asm volatile("");
+}
+
+static void run_power(void)
+{
+	power(5, 4);
+}
+
+static void run_histogram(void)
+{
+	for (int i = 0; i < 1000; i++)
+		power(i % 10 < 7 ? 4 : i % 10 < 9 ? 9 : 2, 2);
+}
+
+/* No compiler passes a probe's argument in XMM0 unless it is told to. */
+static void run_usdt(void)
+{
+	const double value = 1.5;
+
+	asm volatile("movsd %0, %%xmm0\n" STAP_PROBE_ASM(workload, value, 8f@%%xmm0)
+		     : : "m" (value) : "xmm0");
+}
+
+static void run_arguments(void)
+{
+	const double values[] = { 0.1, -2, 14 };
+
+	asm volatile("movsd %0, %%xmm0; movsd %1, %%xmm1; movsd %2, %%xmm14; call marker"
+		     : : "m" (values[0]), "m" (values[1]), "m" (values[2]) : "xmm0", "xmm1", "xmm14");
+}
+
+static void run_nan(void)
+{
+	for (int call = 1; call <= 1000; call++)
+		(call == 731 ? culprit : healthy)(call != 731);
+}
+
+/* From 2^-1000, 22 halvings are normal and the next 52 subnormal. */
+static void run_filters(void)
+{
+	double a = 0x1p-1000, b = a;
+
+	for (int i = 0; i < 100; i++) {
+		a = decaying(a);
+		b = steady(b);
+	}
+}
+
+/* Fill all the registers with their numbers, and check them for a while. */
+static void run_self_check(void)
+{
+	unsigned long loops = 20000, wrong = 0;
+
+	asm volatile(".set i, 0; .rept 32\n"
+		     ".altmacro; .macro fill n; mov $\\n + 1, %%eax; vpbroadcastq %%rax, %%zmm\\n\n"
+		     ".if \\n < 8; kmovq %%rax, %%k\\n; .endif; .endm; fill %%i; .purgem fill\n"
+		     ".set i, i + 1; .endr\n"
+		     "1: .set i, 0; .rept 32\n"
+		     ".macro test_one n; vmovdqu64 %%zmm\\n, (%2)\n"
+		     ".irp lane, 0, 8, 16, 24, 32, 40, 48, 56; cmpq $\\n + 1, \\lane(%2); jne 2f; .endr\n"
+		     ".if \\n < 8; kmovq %%k\\n, %%rax; cmp $\\n + 1, %%rax; jne 2f; .endif\n"
+		     ".endm; test_one %%i; .purgem test_one\n"
+		     ".set i, i + 1; .endr; .noaltmacro\n"
+		     "dec %0; jnz 1b; jmp 3f\n"
+		     "2: inc %1\n"
+		     "3:"
+		     : "+r" (loops), "+r" (wrong) : "r" (malloc(64)) : "rax", "memory");
+	puts(wrong ? "changed" : "unchanged");
+}
+
+static void run_upper_halves(void)
+{
+	asm volatile("vzeroupper; vpcmpeqd %%ymm1, %%ymm1, %%ymm1; call marker\n"
+		     "vzeroupper; call marker" : : : "xmm1");
+}
+
+static void run_gather(void)
+{
+	static const int index[16] = { 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0 };
+
+	asm volatile("vmovdqu32 (%0), %%zmm1; mov $0xff, %%eax; kmovw %%eax, %%k1\n"
+		     ".globl gather; gather: vpgatherdd (%0, %%zmm1, 4), %%zmm0%{%%k1%}"
+		     : : "r" (index) : "rax", "xmm0", "xmm1");
+}
+
+static void run_shadow_stack(void)
+{
+	if (shadow_stack_on())
+		exit(1);
+	descend(0);
+	descend(5);
+	shadow_stack_off();
+}
+
+static void run_spin(void)
+{
+	const double value = 1.5;
+	unsigned long loops = 10000000;
+
+	asm volatile("movsd %1, %%xmm0; .globl spinning; spinning: dec %0; jnz spinning"
+		     : "+r" (loops) : "m" (value) : "xmm0");
+}
+
+static void run_sleep(void)
+{
+	for (int i = 0; i < 5; i++)
+		usleep(20000);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct {
+		const char *name;
+		void (*run)(void);
+	} programs[] = {
+		{ "power", run_power }, { "histogram", run_histogram }, { "usdt", run_usdt },
+		{ "arguments", run_arguments }, { "nan", run_nan }, { "filters", run_filters },
+		{ "self_check", run_self_check }, { "upper_halves", run_upper_halves },
+		{ "gather", run_gather }, { "shadow_stack", run_shadow_stack },
+		{ "spin", run_spin }, { "sleep", run_sleep },
+	};
+
+	for (size_t i = 0; argc > 1 && i < sizeof(programs) / sizeof(programs[0]); i++) {
+		if (!strcmp(argv[1], programs[i].name)) {
+			programs[i].run();
+			return 0;
+		}
+	}
+	return 2;
+}

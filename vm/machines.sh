@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# shellcheck disable=SC2154,SC2034 # vm/run shares its variables with this file
+# The emulators. Each prepare_ function sets "emulator" to the command that boots.
+
+declare -A BOCHS_MODELS=(
+	[tigerlake]=tigerlake
+	[archpebs]=tigerlake
+	[ryzen]=ryzen
+	[sandybridge]=corei7_sandy_bridge_2600k
+	[nehalem]=corei5_lynnfield_750
+)
+MEGS=1024
+
+prepare_qemu() {
+	emulator=(qemu-system-x86_64 -nodefaults -display none -no-reboot -accel tcg -cpu max
+		-m "$MEGS" -smp "$smp" -kernel "$kernel" -initrd "$run/initrd" -append "$cmdline"
+		-serial "file:$run/stdout" -serial "file:$run/stderr" -serial "file:$run/console")
+}
+
+# Bochs boots from a CD, but puts the initrd straight into memory, which is quicker.
+# Its TSC ticks once an instruction.
+prepare_bochs() {
+	local bochs khz=200000 initrd=0x10000000
+
+	bochs=$("$TOP/vm/bochs/build")/bochs
+	mkdir "$run/cd"
+	cp /usr/lib/ISOLINUX/isolinux.bin /usr/lib/syslinux/modules/bios/ldlinux.c32 "$run/cd"
+	cp "$kernel" "$run/cd/linux"
+	echo "default /linux $cmdline initrdmem=$initrd,$(stat -c %s "$run/initrd")" \
+		"tsc_early_khz=$khz tsc=reliable no_timer_check" >"$run/cd/isolinux.cfg"
+	xorriso -as mkisofs -quiet -o "$run/cd.iso" -b isolinux.bin -no-emul-boot \
+		-boot-load-size 4 -boot-info-table "$run/cd" 2>"$run/emulator" ||
+		die "cannot make the boot CD" "$(cat "$run/emulator")"
+
+	cat >"$run/bochsrc" <<-EOT
+		cpu: model=${BOCHS_MODELS[$cpu]}, ips=${khz}000, reset_on_triple_fault=0
+		memory: guest=$MEGS, host=$MEGS
+		romimage: file=/usr/share/bochs/BIOS-bochs-latest, options=fastboot
+		vgaromimage: file=/usr/share/seabios/vgabios-isavga.bin
+		optramimage1: file="$run/initrd", address=$initrd
+		ata0-master: type=cdrom, path="$run/cd.iso", status=inserted
+		boot: cdrom
+		com1: enabled=1, mode=file, dev="$run/stdout"
+		com2: enabled=1, mode=file, dev="$run/stderr"
+		com3: enabled=1, mode=file, dev="$run/console"
+		clock: sync=none, time0=1700000000
+		speaker: enabled=0
+		panic: action=fatal
+		error: action=ignore
+		info: action=ignore
+	EOT
+	emulator=(env "XREGS_CPU=$cpu" "$bochs" -q -f "$run/bochsrc")
+}
