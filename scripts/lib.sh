@@ -75,7 +75,7 @@ step() {
 	set -e
 	if [ "$status" != 0 ]; then
 		say
-		{ grep -m 20 -E -A2 '(error|Error|undefined reference)[: ]' "$log" || tail -n 20 "$log"; } >&2
+		{ grep -m 4 -E -A2 '(error|Error|undefined reference)[: ]' "$log" || tail -n 20 "$log"; } >&2
 		die "$title: failed" "The whole log is $log." "$remedy"
 	fi
 	say " done in $((SECONDS - start)) s"

@@ -2,22 +2,25 @@
 # The programs that run in the guest. LINUX is the patched tree, and HEADERS its UAPI.
 
 SELFTESTS := $(LINUX)/tools/testing/selftests
-LIB := $(addprefix $(SELFTESTS)/perf_events/xregs_,cpu.c ring.c source.c)
+LIB := xregs_cpu.c xregs_ring.c xregs_source.c
 HERE := $(dir $(lastword $(MAKEFILE_LIST)))
-VPATH := $(HERE) $(HERE)/../../bench
+vpath %.c $(HERE) $(HERE)/../../bench $(SELFTESTS)/perf_events
 
-CFLAGS := -O2 -Wall -Werror -D_GNU_SOURCE= -isystem $(HEADERS) -I$(HERE) -I$(HERE)/../../vm/bochs \
+CFLAGS := -O2 -Wall -Werror -Wno-unused-function -D_GNU_SOURCE= -isystem $(HEADERS) -I$(HERE) -I$(HERE)/../../vm/bochs \
 	  -I$(SELFTESTS) -I$(SELFTESTS)/perf_events -fcf-protection=none
 BARE := -static -fno-pie -mgeneral-regs-only -fno-strict-aliasing -fno-tree-loop-distribute-patterns
 HARNESSED := pmu sweep stress memory judge_model instructions
 
 all: $(HARNESSED) sweep_32 stop_stepping workload dlfilter.so example
 
-$(HARNESSED): %: %.c
-	$(CC) $(CFLAGS) $(BARE) -o $@ $< $(LIB)
+%.o: %.c
+	$(CC) $(CFLAGS) $(BARE) -c $<
 
-sweep_32: sweep.c
-	$(CC) -m32 $(CFLAGS) $(BARE) -o $@ $< $(LIB)
+$(HARNESSED): %: %.o $(LIB:.c=.o)
+	$(CC) $(BARE) -o $@ $^
+
+sweep_32: sweep.c $(LIB)
+	$(CC) -m32 $(CFLAGS) $(BARE) -o $@ $^
 
 stop_stepping: stop_stepping.c
 	$(CC) $(CFLAGS) $(BARE) -nostdlib -o $@ $<

@@ -225,10 +225,11 @@ TEST_F(pebs, batching)
 		source_run(ring, PEBS, &first, TIMES);
 		samples = expect_right(_metadata, ring, &first, TIMES);
 		nmis = nmi_count() - nmis;
-		if (self->source == LARGE_PEBS && !extra[i / 2])
+		if (self->source == LARGE_PEBS && !extra[i / 2]) {
 			ASSERT_LE(nmis, samples / 10);
-		else
+		} else {
 			ASSERT_EQ(samples, nmis);
+		}
 		ring_close(ring);
 	}
 }
@@ -421,7 +422,9 @@ TEST_F(nmi, nested)
 	expect_right(_metadata, rings[0], &first, 50);
 	expect_right(_metadata, rings[1], &first, 50);
 	while (ring_next(rings[2], &sample)) {
-		ASSERT_EQ(RIGHT, judge(rings[2], &sample.side[USER], &first.values));
+		/* At the very entry to the kernel, perf has no user registers. */
+		if (sample.side[USER].abi)
+			ASSERT_EQ(RIGHT, judge(rings[2], &sample.side[USER], &first.values));
 		ASSERT_NE(WRONG, judge(rings[2], &sample.side[INTR], &first.values));
 		/* The stack of a #DB is in the CPU entry area. */
 		nested += block_reg(&sample.side[INTR], PERF_REG_X86_SP) >> 40 == 0xfffffe;

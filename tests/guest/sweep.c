@@ -182,7 +182,7 @@ static void check_whole(struct __test_metadata *_metadata, FIXTURE_DATA(sweep) *
 {
 	check(_metadata, self, least);
 	for (int i = 0; i < 2 && self->tasks[i].series; i++)
-		ASSERT_EQ(NULL, self->tasks[i].series[self->tasks[i].user_at + 1]);
+		ASSERT_TRUE(!self->tasks[i].series[self->tasks[i].user_at + 1]);
 }
 
 #define SWEEP(name) TEST_F_TIMEOUT(sweep, name, 3600)
@@ -393,7 +393,7 @@ SWEEP(io_uring_worker)
 	struct io_uring_sqe *sqe = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
 					IORING_OFF_SQES);
 
-	ASSERT_NE(MAP_FAILED, sqe);
+	ASSERT_TRUE(sqe != MAP_FAILED);
 	*sqe = (struct io_uring_sqe) { .opcode = IORING_OP_NOP, .flags = IOSQE_ASYNC };
 	*(__u32 *)(rings + params.sq_off.tail) = 1;
 	self->tasks[1].tid = -1;

@@ -108,8 +108,8 @@ static Bit32u take_damage(void)
 	return damage;
 }
 
-/* Do @damage to @r, and return the size that its header is to claim. */
-static Bit64u claimed_size(record &r, Bit32u damage)
+/* The size that the header of @r is to claim. */
+static Bit64u claimed_size(const record &r, Bit32u damage)
 {
 	switch (damage) {
 	case MODEL_SIZE_ZERO:
@@ -117,10 +117,10 @@ static Bit64u claimed_size(record &r, Bit32u damage)
 	case MODEL_SIZE_PAST_END:
 		return 0xfff0;
 	case MODEL_SIZE_TOO_SMALL:
-		r.resize(r.size() - 4);
-		break;
+		return 8 * r.size() - 16;
+	default:
+		return 8 * r.size();
 	}
-	return 8 * r.size();
 }
 
 static record fixed_record(Bit64u counters)
@@ -136,7 +136,6 @@ static record fixed_record(Bit64u counters)
 static record adaptive_record(Bit64u counters, Bit64u groups, Bit64u ip)
 {
 	record r = { 0, ip, counters, BX_CPU_THIS_PTR get_TSC() };
-	Bit64u size;
 
 	groups &= ADAPTIVE_MEMORY | ADAPTIVE_GPRS | ADAPTIVE_XMM;
 	if (groups & ADAPTIVE_MEMORY)
@@ -145,8 +144,7 @@ static record adaptive_record(Bit64u counters, Bit64u groups, Bit64u ip)
 		add_gprs(r);
 	if (groups & ADAPTIVE_XMM)
 		add_lanes(r, 0, 0, 2);
-	size = claimed_size(r, take_damage());
-	r[0] = size << 48 | groups;
+	r[0] = claimed_size(r, take_damage()) << 48 | groups;
 	return r;
 }
 
@@ -204,7 +202,6 @@ static void add_xer(record &r, Bit64u groups)
 static record fragment(Bit64u groups, Bit64u counter, Bit64u ip, Bit32u damage)
 {
 	record r = { 0, MODEL_POISON };
-	Bit64u size;
 
 	if (groups & ARCH_BASIC)
 		r.insert(r.end(), { ip, counter, BX_CPU_THIS_PTR get_TSC(), 0, 0, 0 });
@@ -219,8 +216,8 @@ static record fragment(Bit64u groups, Bit64u counter, Bit64u ip, Bit32u damage)
 	if (groups & (ARCH_XER_LOW | ARCH_XER_HIGH))
 		add_xer(r, groups);
 
-	size = claimed_size(r, damage);
-	r[0] = groups | size | (damage == MODEL_NO_LAST_FRAGMENT ? ARCH_CONTINUED : 0);
+	r[0] = groups | claimed_size(r, damage) |
+	       (damage == MODEL_NO_LAST_FRAGMENT ? ARCH_CONTINUED : 0);
 	return r;
 }
 

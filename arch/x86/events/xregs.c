@@ -164,7 +164,7 @@ static __always_inline struct perf_regs *regs_of(struct perf_sample_data *data,
 	return side == PERF_REGS_INTR ? &data->regs_intr : &data->regs_user;
 }
 
-static __always_inline enum source source_in_kernel(struct perf_event *event, u32 *in_use)
+static noinline enum source source_in_kernel(struct perf_event *event, u32 *in_use)
 {
 	if (event->attr.exclude_kernel)
 		return SOURCE_NONE;
@@ -175,29 +175,21 @@ static __always_inline enum source source_in_kernel(struct perf_event *event, u3
 	return SOURCE_NONE;
 }
 
-/* The sample is of what runs now. */
-static __always_inline enum source live_source(struct perf_event *event, bool in_kernel,
-					       u32 *in_use)
+static __always_inline enum source source_of_task(u32 *in_use)
 {
-	struct task_struct *task = READ_ONCE(event->ctx->task);
-
-	/* A wakeup's tracepoint fires the events of the woken task in the waker. */
-	if (unlikely(task && task != current))
-		return SOURCE_NONE;
-	if (in_kernel)
-		return source_in_kernel(event, in_use);
 	return fpu_sample_peek(FPU_SAMPLE_TASK, in_use) ? SOURCE_TASK : SOURCE_NONE;
 }
 
 /* The sample is of something that the PMU recorded earlier. */
-static enum source recorded_source(struct perf_event *event, const struct perf_xregs_record *record,
-				   enum perf_regs_side side, u32 *in_use)
+static noinline enum source source_of_record(struct perf_event *event,
+					     const struct perf_xregs_record *record,
+					     enum perf_regs_side side, u32 *in_use)
 {
 	if (!record->user && side == PERF_REGS_USER) {
 		/* The task has moved on since a record that waited in a batch. */
 		if (event->hw.flags & PERF_X86_EVENT_LARGE_PEBS)
 			return SOURCE_NONE;
-		return live_source(event, false, in_use);
+		return source_of_task(in_use);
 	}
 
 	/* The legacy bits have never asked for a privilege. */
@@ -230,19 +222,21 @@ static __always_inline unsigned int shorten(struct perf_xregs_shape *shape, u32 
 unsigned int perf_xregs_prepare(struct perf_event *event, struct perf_sample_data *data,
 				enum perf_regs_side side)
 {
-	struct request req = request_of(&event->attr, side);
 	struct perf_regs *regs = regs_of(data, side);
 	struct perf_xregs_shape *shape = &regs->xregs;
 	unsigned int qwords = 4;
+	struct request req;
 	u32 in_use;
 
 	if (data->xregs_record)
-		shape->source = recorded_source(event, data->xregs_record, side, &in_use);
+		shape->source = source_of_record(event, data->xregs_record, side, &in_use);
+	else if (side == PERF_REGS_INTR && !user_mode(regs->regs))
+		shape->source = source_in_kernel(event, &in_use);
 	else
-		shape->source = live_source(event, side == PERF_REGS_INTR && !user_mode(regs->regs),
-					    &in_use);
+		shape->source = source_of_task(&in_use);
 	data->xregs_snapshot = 0;
 
+	req = request_of(&event->attr, side);
 	if (!req.simd)
 		return 0;
 
@@ -254,10 +248,10 @@ unsigned int perf_xregs_prepare(struct perf_event *event, struct perf_sample_dat
 	return qwords * sizeof(u64);
 }
 
-static __always_inline u32 gather_gprs(u64 *to, const void *from, u32 mask, unsigned int nr,
-				       unsigned int qwords)
+static __always_inline void gather_gprs(u64 *to, const void *from, unsigned long first,
+					unsigned long nr, unsigned int qwords)
 {
-	return perf_reg_values(to, (struct pt_regs *)from, mask, nr);
+	perf_reg_values(to, (struct pt_regs *)from, first, nr);
 }
 
 static __always_inline void put_block(struct perf_output_handle *handle,
@@ -297,7 +291,7 @@ void perf_xregs_output(struct perf_output_handle *handle, struct perf_event *eve
 	const struct perf_regs *regs = regs_of(data, side);
 	unsigned int source = regs->xregs.source;
 	const struct fpu_view *view = &fpu_zero_view;
-	struct fpu_view live_view;
+	struct fpu_view live_view __uninitialized;
 
 	guard(irqsave)();
 

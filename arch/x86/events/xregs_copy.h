@@ -12,9 +12,9 @@
 #include <asm/fpu/sample.h>
 #include <asm/perf_regs.h>
 
-/* Write the lowest @nr registers of @mask to @to, and return the rest of @mask. */
-typedef u32 (*gather_t)(u64 *to, const void *from, u32 mask, unsigned int nr,
-			unsigned int qwords);
+/* Write @nr registers of @qwords each, from register @first on, to @to. */
+typedef void (*gather_t)(u64 *to, const void *from, unsigned long first, unsigned long nr,
+			 unsigned int qwords);
 
 static __always_inline void move_qwords(u64 *to, const u64 *from, unsigned int qwords)
 {
@@ -41,64 +41,82 @@ static __always_inline void put_qwords(struct perf_output_handle *handle, const 
 	}
 }
 
+/* Take @mask a run of neighbours at a time, and as much of a run as the page has room for. */
 static __always_inline void put_regs(struct perf_output_handle *handle, gather_t gather,
 				     const void *from, u32 mask, unsigned int qwords)
 {
 	const unsigned int bytes = qwords * sizeof(u64);
 
-	while (mask) {
-		unsigned int nr = min_t(unsigned long, hweight32(mask), (handle->size - 1) / bytes);
+	if (!mask)
+		return;
+
+	/* One register, such as an argument or a result, is common and needs no loop. */
+	if (!(mask & (mask - 1)) && likely(handle->size > bytes)) {
+		gather(handle->addr, from, __ffs64(mask), 1, qwords);
+		advance(handle, bytes);
+		return;
+	}
+
+	for (u64 left = mask; left;) {
+		unsigned long first = __ffs64(left), nr = __ffs64(~(left >> first));
+
+		if (unlikely(nr * bytes >= handle->size))
+			nr = (handle->size - 1) / bytes;
 
 		if (likely(nr)) {
-			mask = gather(handle->addr, from, mask, nr, qwords);
+			gather(handle->addr, from, first, nr, qwords);
 			advance(handle, nr * bytes);
 		} else {
 			u64 last[PERF_X86_SIMD_QWORDS_MAX];
 
-			mask = gather(last, from, mask, 1, qwords);
+			nr = 1;
+			gather(last, from, first, nr, qwords);
 			perf_output_copy(handle, last, bytes);
 		}
+		left &= ~0ULL << (first + nr);
 	}
 }
 
-static __always_inline u32 gather_qwords(u64 *to, const void *from, u32 mask, unsigned int nr,
-					 unsigned int qwords)
+static __always_inline void gather_qwords(u64 *to, const void *from, unsigned long first,
+					  unsigned long nr, unsigned int qwords)
 {
-	for (; nr; nr--, mask &= mask - 1)
-		*to++ = ((const u64 *)from)[__builtin_ctz(mask)];
-	return mask;
+	for (unsigned long i = 0; i < nr; i++)
+		to[i] = ((const u64 *)from)[first + i];
 }
 
 /* Each of the vector registers 0-15 is spread over three components. */
-static __always_inline u32 gather_low(u64 *to, const void *from, u32 mask, unsigned int nr,
-				      unsigned int qwords)
+static __always_inline void gather_low(u64 *to, const void *from, unsigned long first,
+				       unsigned long nr, unsigned int qwords)
 {
 	const struct fpu_view *view = from;
 	const u64 *xmm = view->part[FPU_XMM];
 	const u64 *ymm = view->part[FPU_YMM_HIGH];
 	const u64 *zmm = view->part[FPU_ZMM_HIGH];
 
-	for (; nr; nr--, mask &= mask - 1, to += qwords) {
-		unsigned long reg = __builtin_ctz(mask);
-
-		move_qwords(to, xmm + 2 * reg, 2);
+	for (unsigned long at = 2 * first; at != 2 * (first + nr); at += 2, to += qwords) {
+		move_qwords(to, xmm + at, 2);
 		if (qwords >= PERF_X86_YMM_QWORDS)
-			move_qwords(to + 2, ymm + 2 * reg, 2);
+			move_qwords(to + 2, ymm + at, 2);
 		if (qwords >= PERF_X86_ZMM_QWORDS)
-			move_qwords(to + 4, zmm + 4 * reg, 4);
+			move_qwords(to + 4, zmm + 2 * at, 4);
 	}
-	return mask;
 }
 
-static __always_inline u32 gather_high(u64 *to, const void *from, u32 mask, unsigned int nr,
-				       unsigned int qwords)
+static __always_inline void gather_high(u64 *to, const void *from, unsigned long first,
+					unsigned long nr, unsigned int qwords)
 {
-	for (; nr; nr--, mask &= mask - 1, to += qwords) {
-		unsigned long reg = __builtin_ctz(mask);
+	const u64 *zmm = (const u64 *)from + PERF_X86_ZMM_QWORDS * first;
 
-		move_qwords(to, (const u64 *)from + PERF_X86_ZMM_QWORDS * reg, qwords);
+#ifdef CONFIG_X86_64
+	/* Whole registers are one piece, and a few of them are worth a string move. */
+	if (qwords == PERF_X86_ZMM_QWORDS && nr >= 4) {
+		nr *= qwords;
+		asm volatile("rep movsq" : "+D" (to), "+S" (zmm), "+c" (nr) : : "memory");
+		return;
 	}
-	return mask;
+#endif
+	for (; nr; nr--, to += qwords, zmm += PERF_X86_ZMM_QWORDS)
+		move_qwords(to, zmm, qwords);
 }
 
 static __always_inline void put_width(struct perf_output_handle *handle,

@@ -15,6 +15,7 @@
 #include "tests.h"
 #include "util/xregs-key.h"
 #include "util/xregs-print.h"
+#include "../../arch/x86/include/uapi/asm/perf_regs.h"
 
 #define DOUBLE_5	0x4014000000000000ULL
 

@@ -16,6 +16,7 @@
 #include "evsel.h"
 #include "sample.h"
 #include "xregs-key.h"
+#include "../../arch/x86/include/uapi/asm/perf_regs.h"
 
 struct filter {
 	struct list_head node;
@@ -121,7 +122,7 @@ enum xreg_status xregs_key__get(const struct xregs_key *key, struct evsel *evsel
 				const struct perf_sample *sample, u64 *value)
 {
 	bool intr = !side_has_key(key, evsel, false);
-	u64 qwords[PERF_X86_SIMD_QWORDS_MAX];
+	u64 qwords[XREGS_MAX_QWORDS];
 	enum xreg_status status;
 	struct xregs_side side;
 

@@ -11,6 +11,7 @@
 #include "sample.h"
 #include "xregs-lane.h"
 #include "xregs-print.h"
+#include "../../arch/x86/include/uapi/asm/perf_regs.h"
 
 /* What --reg-type says of one register: its type, and the width that it was named with. */
 struct typed {

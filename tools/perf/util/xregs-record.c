@@ -7,6 +7,7 @@
 #include "evsel.h"
 #include "record.h"
 #include "xregs-record.h"
+#include "../../arch/x86/include/uapi/asm/perf_regs.h"
 
 #if defined(__i386__) || defined(__x86_64__)
 #include <cpuid.h>

@@ -16,6 +16,7 @@
 #include "perf_regs.h"
 #include "sample.h"
 #include "xregs.h"
+#include "../../arch/x86/include/uapi/asm/perf_regs.h"
 
 static const struct xreg_class {
 	const char *name;
@@ -282,7 +283,7 @@ bool xregs__side(struct xregs_side *side, struct evsel *evsel, const struct perf
 }
 
 enum xreg_status xregs__value(const struct xregs_side *side, struct xreg reg,
-			      u64 value[PERF_X86_SIMD_QWORDS_MAX])
+			      u64 value[XREGS_MAX_QWORDS])
 {
 	const struct simd_block *simd;
 	u64 index;
@@ -292,7 +293,7 @@ enum xreg_status xregs__value(const struct xregs_side *side, struct xreg reg,
 	if (!side->captured)
 		return XREG_NOT_CAPTURED;
 
-	memset(value, 0, PERF_X86_SIMD_QWORDS_MAX * sizeof(u64));
+	memset(value, 0, XREGS_MAX_QWORDS * sizeof(u64));
 	simd = side->regs->simd;
 	index = hweight32((reg.pred ? side->set.preds : side->set.vectors) & low_bits(reg.nr));
 
@@ -310,7 +311,7 @@ enum xreg_status xregs__value(const struct xregs_side *side, struct xreg reg,
 void xregs__for_each(const struct xregs_side *side, xregs_fn fn, void *arg)
 {
 	const struct regs_dump *regs = side->regs;
-	u64 value[PERF_X86_SIMD_QWORDS_MAX];
+	u64 value[XREGS_MAX_QWORDS];
 	char name[XREGS_NAME_LEN];
 
 	for (unsigned int bit = 0; bit < 64; bit++) {

@@ -8,15 +8,16 @@
 #include <linux/compiler.h>
 #include <linux/perf_event.h>
 #include <linux/types.h>
-#include "../../arch/x86/include/uapi/asm/perf_regs.h"
 
 struct evlist;
 struct evsel;
 struct perf_sample;
 struct regs_dump;
 
-#define XREGS_GPR_MASK	((1ULL << PERF_REG_X86_64_MAX) - 1)
-#define XREGS_NAME_LEN	16
+/* x86's <asm/perf_regs.h> clashes with that of other architectures, and stays out of here. */
+#define XREGS_GPR_MASK		0xffffffULL
+#define XREGS_MAX_QWORDS	8
+#define XREGS_NAME_LEN		16
 
 /* What follows a block's mask words if its ABI has PERF_SAMPLE_REGS_ABI_SIMD. */
 struct simd_block {
@@ -85,7 +86,7 @@ bool xregs__side(struct xregs_side *side, struct evsel *evsel, const struct perf
 		 bool intr);
 /* Get @reg's qwords, with zeros for what a shortened block leaves out. */
 enum xreg_status xregs__value(const struct xregs_side *side, struct xreg reg,
-			      u64 value[PERF_X86_SIMD_QWORDS_MAX]);
+			      u64 value[XREGS_MAX_QWORDS]);
 
 /* Call @fn for each register. @reg is NULL for a plain word, and @value if it was not captured. */
 typedef void (*xregs_fn)(void *arg, const char *name, const struct xreg *reg, const u64 *value);

@@ -236,7 +236,7 @@ static __always_inline void view_cpu(struct fpu_view *view, u32 xfeatures, unsig
 			fxsave(&area->fxsave);
 	}
 	/* XSAVE keeps the header's bits for the components that it does not save. */
-	area_view(view, area, &scratch_layout, saved_xfeatures(area) & xfeatures);
+	area_view(view, area, &scratch_layout, saved_xfeatures(area), xfeatures);
 }
 
 static __always_inline void view_buffer(struct fpu_view *view, const union fpregs_state *area,
@@ -245,16 +245,16 @@ static __always_inline void view_buffer(struct fpu_view *view, const union fpreg
 	bool grown = use_xsave() && (area->xsave.header.xcomp_bv & XFEATURE_MASK_USER_DYNAMIC);
 	const struct area_layout *layout = &task_layouts[grown];
 	const struct cet_user_state *cet = (const void *)area + layout->cet_user;
-	u32 valid = saved_xfeatures(area) & xfeatures;
+	u32 saved = saved_xfeatures(area);
 
-	area_view(view, area, layout, valid);
-	if ((valid & XFEATURE_MASK_CET_USER) && shstk_is_enabled())
+	area_view(view, area, layout, saved, xfeatures);
+	if ((saved & xfeatures & XFEATURE_MASK_CET_USER) && shstk_is_enabled())
 		view->ssp = cet->user_ssp;
 }
 
 /**
  * fpu_sample_view - Get a view of a state
- * @view:	Gets the view, which is of zeros if the state is nowhere
+ * @view:	Gets the parts in @xfeatures, which are zeros if the state is nowhere
  * @owner:	Whose state
  * @xfeatures:	The components to read, out of fpu_sample_xfeatures()
  * @snapshot:	0 to begin with. Passing it again, for the same @xfeatures and

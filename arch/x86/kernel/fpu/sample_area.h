@@ -24,15 +24,19 @@ static __always_inline void area_save(struct xregs_state *area, u32 xfeatures)
 #endif
 }
 
-/* The bytes of a component outside @valid may be anything, and anyone's. */
+/* The bytes of a component outside @saved may be anything, and anyone's. */
 static __always_inline void area_view(struct fpu_view *view, const void *area,
-				      const struct area_layout *layout, u32 valid)
+				      const struct area_layout *layout, u32 saved, u32 wanted)
 {
 	const void *zeros = fpu_zero_view.part[0];
+	u32 valid = saved & wanted;
 
 #pragma GCC unroll 8
-	for (int i = 0; i < NR_FPU_PARTS; i++)
+	for (int i = 0; i < NR_FPU_PARTS; i++) {
 		view->part[i] = valid & BIT(fpu_part_xfeature[i]) ? area + layout->part[i] : zeros;
+		if (wanted == BIT(XFEATURE_SSE))
+			break;
+	}
 }
 
 #endif /* __X86_KERNEL_FPU_SAMPLE_AREA_H */

@@ -36,8 +36,6 @@ static void expect_right(struct __test_metadata *_metadata, struct ring *ring, u
 /* An odd number of words a record puts one at each of a page's 512 offsets. */
 TEST_F(ring, every_offset)
 {
-	self->attr.sample_regs_intr |= BIT(PERF_REG_X86_SP);
-
 	for (unsigned int qwords = 2; qwords <= cpu.qwords; qwords *= 2) {
 		struct ring *ring;
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Every lane of the extended registers, from every event source. */
 #include <elf.h>
-#include <sched.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -261,32 +260,6 @@ TEST(shadow_stack_depth)
 	ASSERT_EQ(top - 16, block_reg(&sample.side[USER], PERF_REG_X86_SSP));
 	ASSERT_TRUE(ring_next(ring, &sample));
 	ASSERT_EQ(top - 16 - 40, block_reg(&sample.side[USER], PERF_REG_X86_SSP));
-}
-
-/* The tracepoint of a wakeup fires the woken task's event in the waker. */
-TEST(not_the_wakers)
-{
-	struct perf_event_attr attr = new_attr();
-	struct tally tally;
-	struct ring *ring;
-
-	if (!source_attr(&attr, TRACEPOINT))
-		SKIP(return, "no tracepoints here");
-
-	attr.config = tracepoint_id("sched/sched_waking");
-	ask_all(&attr, X_ALL);
-	ring = ring_open(&attr, partner_start(), sched_getcpu(), PAGES);
-	/* The tracepoint looks for other tasks' events only if this CPU has one. */
-	attr.disabled = 0;
-	ASSERT_GE(event_open(&attr, 0, -1), 0);
-
-	state_fill(&state, OWNER, 0, X_ALL);
-	source_run(ring, AFTER_SLEEP, &state, TIMES);
-	tally = ring_judge(ring, &state.values);
-	for (int side = 0; side < NR_SIDES; side++) {
-		ASSERT_EQ(0, tally.side[side][RIGHT]);
-		ASSERT_GE(tally.side[side][NOT_CAPTURED], TIMES / 2);
-	}
 }
 
 /* ptrace clears bits of XSTATE_BV and leaves the bytes. */

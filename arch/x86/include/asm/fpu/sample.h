@@ -28,8 +28,8 @@ static const u8 fpu_part_xfeature[NR_FPU_PARTS] __maybe_unused = {
 
 /**
  * struct fpu_view - Where the registers' values can be read
- * @part:	Each component as XSAVE lays it out. One in its initial state,
- *		or one that was not asked for, points to zeros.
+ * @part:	Each component as XSAVE lays it out. One in its initial state
+ *		points to zeros.
  * @ssp:	The user shadow stack pointer, or 0
  */
 struct fpu_view {
