@@ -18,6 +18,10 @@ linux_version() {
 	awk '/^(VERSION|PATCHLEVEL|SUBLEVEL) =/ { printf "%s%s", dot, $3; dot = "." }' "$1/Makefile"
 }
 
+tested_version() {
+	sed -n 's/^version=//p' "$PATCHES/base"
+}
+
 import_linux() {
 	cd "$1"
 	tar -xf "$tarball" --strip-components=1 --no-same-owner
@@ -84,7 +88,7 @@ commit_series() (
 		[ -f "$patch" ] || die "patches/$BASE/series names $(basename "$patch"), which is missing"
 		whole_diff "$patch" | git apply --cached --whitespace=nowarn ||
 			die "patches/$BASE/$(basename "$patch") does not apply to Linux $(linux_version .)" \
-				"It is made for $(sed -n 's/^version=//p' "$PATCHES/base"); docs/development.md tells how to rebase."
+				"It is made for $(tested_version); docs/development.md tells how to rebase."
 		author=$(sed -n '1s/^From: //p' "$patch")
 		commit=$(sed '1d; 2s/^Subject: //; /^---$/,$d' "$patch" |
 			GIT_AUTHOR_NAME=${author% <*} GIT_AUTHOR_EMAIL=${author##* } \

@@ -30,7 +30,12 @@ die() {
 }
 
 bases() {
-	(cd "$TOP/patches" && printf '%s\n' * | sort -rV | xargs)
+	(cd "$TOP/patches" && printf '%s\n' */ | tr -d / | sort -rV | xargs)
+}
+
+# The bases to test and lint when the user names none. A tarball is of one base.
+default_bases() {
+	if [ -n "${SOURCE:-}" ]; then echo "$BASE"; else bases; fi
 }
 
 [ -f "$PATCHES/series" ] || die "there is no series for Linux '$BASE'" "The bases are: $(bases)."

@@ -412,7 +412,7 @@ static int make_vcpu(struct __test_metadata *_metadata, __u16 loops)
 {
 	/* 1: mov $loops, %cx; 2: loop 2b; out %al, $0; jmp 1b */
 	const __u8 code[] = { 0xb9, loops, loops >> 8, 0xe2, 0xfe, 0xe6, 0, 0xeb, 0xf7 };
-	static __u8 memory[4096] __attribute__((__aligned__(4096)));
+	static _Alignas(4096) __u8 memory[4096];
 	struct kvm_userspace_memory_region region = {
 		0, 0, 0xffff0000, sizeof(memory), (unsigned long)memory,
 	};
