@@ -17,6 +17,9 @@ struct perf_output_handle;
 struct perf_sample_data;
 struct perf_xregs_record;
 
+/* In perf_sample_data::sample_flags, and no bit of the ABI: xregs_record is set. */
+#define PERF_SAMPLE_XREGS_RECORD	(1ULL << 63)
+
 enum perf_regs_side {
 	PERF_REGS_USER,
 	PERF_REGS_INTR,
@@ -28,11 +31,13 @@ enum perf_regs_side {
  * @state:	The state that each side needs, in the architecture's terms
  * @wanted:	The architecture writes this side's block
  * @kernel:	The event may see the kernel's own values
+ * @recorded:	The PMU records the registers. Its driver says so, in event_init().
  */
 struct perf_xregs_plan {
 	u32	state[PERF_REGS_SIDES];
 	bool	wanted[PERF_REGS_SIDES];
 	bool	kernel;
+	bool	recorded;
 };
 
 /**

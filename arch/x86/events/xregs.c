@@ -7,6 +7,7 @@
  */
 #include <linux/capability.h>
 #include <linux/perf_event.h>
+#include <asm/fpu/section.h>
 
 #include "perf_event.h"
 #include "xregs.h"
@@ -104,14 +105,9 @@ static bool simd_is_valid(const struct perf_event_attr *attr, const struct reque
 	       !(req->regs & ~(XREGS_PT_REGS_MASK | more_regs));
 }
 
-static bool legacy_is_valid(const struct perf_event_attr *attr, const struct request *req,
-			    enum perf_regs_side side)
+static bool legacy_is_valid(const struct request *req)
 {
-	/* PEBS has always taken the bits of XMM8-15, even in a 32-bit kernel. */
-	bool all = IS_ENABLED(CONFIG_X86_64) || (attr->precise_ip && side == PERF_REGS_INTR);
-	u64 xmm = GENMASK_ULL(all ? 63 : PERF_REG_X86_XMM8 - 1, PERF_REG_X86_XMM0);
-
-	return !(req->regs & ~(XREGS_PT_REGS_MASK | xmm));
+	return !(req->regs & ~(XREGS_PT_REGS_MASK | PERF_REG_EXTENDED_MASK));
 }
 
 int perf_xregs_validate(const struct perf_event_attr *attr, enum perf_regs_side side)
@@ -119,7 +115,7 @@ int perf_xregs_validate(const struct perf_event_attr *attr, enum perf_regs_side 
 	struct request req = request_of(attr, side);
 	u64 gprs = req.regs & XREGS_PT_REGS_MASK;
 
-	if (!(req.simd ? simd_is_valid(attr, &req) : legacy_is_valid(attr, &req, side)))
+	if (!(req.simd ? simd_is_valid(attr, &req) : legacy_is_valid(&req)))
 		return -EINVAL;
 	if (x86_xregs_xfeatures(attr, side) & ~fpu_sample_xfeatures())
 		return -EINVAL;
@@ -127,35 +123,55 @@ int perf_xregs_validate(const struct perf_event_attr *attr, enum perf_regs_side 
 	return gprs ? perf_reg_validate(gprs) : 0;
 }
 
+/* PEBS has always taken the legacy bits of XMM8-15 in REGS_INTR, even in a 32-bit kernel. */
+static bool legacy_exists(const struct perf_event *event, enum perf_regs_side side)
+{
+	return IS_ENABLED(CONFIG_X86_64) || !side_is_sampled(&event->attr, side) ||
+	       !(request_of(&event->attr, side).regs >> PERF_REG_X86_XMM8) ||
+	       (event->xregs.recorded && side == PERF_REGS_INTR);
+}
+
+static bool samples_kernel_sections(const struct perf_event *event)
+{
+	return event->xregs.kernel && !event->xregs.recorded && !event->parent;
+}
+
 int perf_xregs_init(struct perf_event *event)
 {
 	const struct perf_event_attr *attr = &event->attr;
 	struct perf_xregs_plan *plan = &event->xregs;
-	int err = fpu_sample_init();
+	int err;
 
+	/* The opener's privilege counts, not that of a task that inherits the event. */
+	if (event->parent) {
+		*plan = event->parent->xregs;
+		return 0;
+	}
+
+	if (!legacy_exists(event, PERF_REGS_USER) || !legacy_exists(event, PERF_REGS_INTR))
+		return -EINVAL;
+
+	err = fpu_sample_init();
 	if (err)
 		return err;
 
 	for (int side = 0; side < PERF_REGS_SIDES; side++) {
+		bool simd = attr->sample_simd_regs_enabled && side_is_sampled(attr, side);
+
 		plan->state[side] = x86_xregs_xfeatures(attr, side);
-		plan->wanted[side] = plan->state[side] ||
-				     (attr->sample_simd_regs_enabled && side_is_sampled(attr, side));
+		plan->wanted[side] = plan->state[side] || simd;
 	}
 
-	/* The opener's privilege counts, not that of a task that inherits the event. */
-	if (event->parent) {
-		plan->kernel = event->parent->xregs.kernel;
-	} else if (plan->wanted[PERF_REGS_INTR] && !attr->exclude_kernel && perfmon_capable()) {
-		plan->kernel = true;
-		fpu_sample_kernel_get();
-	}
+	plan->kernel = plan->wanted[PERF_REGS_INTR] && !attr->exclude_kernel && perfmon_capable();
+	if (samples_kernel_sections(event))
+		fpu_section_sampling_get();
 	return 0;
 }
 
 void perf_xregs_destroy(struct perf_event *event)
 {
-	if (event->xregs.kernel && !event->parent)
-		fpu_sample_kernel_put();
+	if (samples_kernel_sections(event))
+		fpu_section_sampling_put();
 }
 
 static __always_inline struct perf_regs *regs_of(struct perf_sample_data *data,
@@ -228,7 +244,7 @@ unsigned int perf_xregs_prepare(struct perf_event *event, struct perf_sample_dat
 	struct request req;
 	u32 in_use;
 
-	if (data->xregs_record)
+	if (data->sample_flags & PERF_SAMPLE_XREGS_RECORD)
 		shape->source = source_of_record(event, data->xregs_record, side, &in_use);
 	else if (side == PERF_REGS_INTR && !user_mode(regs->regs))
 		shape->source = source_in_kernel(event, &in_use);
@@ -242,8 +258,9 @@ unsigned int perf_xregs_prepare(struct perf_event *event, struct perf_sample_dat
 
 	regs->abi |= PERF_SAMPLE_REGS_ABI_SIMD;
 	if (shape->source != SOURCE_NONE) {
-		qwords += shorten(shape, req.vectors, event->attr.sample_simd_vec_reg_qwords, in_use);
-		qwords += hweight32(req.preds);
+		unsigned int width = event->attr.sample_simd_vec_reg_qwords;
+
+		qwords += shorten(shape, req.vectors, width, in_use) + hweight32(req.preds);
 	}
 	return qwords * sizeof(u64);
 }
@@ -296,7 +313,8 @@ void perf_xregs_output(struct perf_output_handle *handle, struct perf_event *eve
 	guard(irqsave)();
 
 	if (source == SOURCE_TASK || source == SOURCE_KERNEL) {
-		fpu_sample_view(&live_view, source, x86_xregs_planned(event), &data->xregs_snapshot);
+		fpu_sample_view(&live_view, source, x86_xregs_planned(event),
+				&data->xregs_snapshot);
 		view = &live_view;
 	} else if (source == SOURCE_RECORD) {
 		view = &data->xregs_record->view;

@@ -44,9 +44,18 @@ static const struct record shortened = {
 	6, { 1, 0x17, 0x7f00 }, { 1, 2, 1, 1 }, { DOUBLE_5, 7, 0xff }, 0xabc,
 };
 
+static struct evsel *the_evsel(void)
+{
+	static struct evsel *evsel;
+	struct perf_event_attr copy = attr;
+
+	evsel = evsel ?: evsel__new(&copy);
+	return evsel;
+}
+
 static int test__block(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
-	struct evsel evsel = { .core.attr = attr };
+	struct evsel *evsel = the_evsel();
 	struct record record = shortened, copy = shortened;
 	struct perf_sample sample;
 	struct xregs_key key;
@@ -54,11 +63,11 @@ static int test__block(struct test_suite *test __maybe_unused, int subtest __may
 	FILE *fp;
 	u64 value;
 
-	TEST_ASSERT_VAL("parse", !evsel__parse_sample(&evsel, (void *)&record, &sample));
+	TEST_ASSERT_VAL("parse", evsel && !evsel__parse_sample(evsel, (void *)&record, &sample));
 	TEST_ASSERT_VAL("next field", sample.phys_addr == 0xabc);
 
 	fp = fmemopen(text, sizeof(text), "w");
-	TEST_ASSERT_VAL("print", fp && xregs__fprintf(&evsel, &sample, false, fp));
+	TEST_ASSERT_VAL("print", fp && xregs__fprintf(evsel, &sample, false, fp));
 	fclose(fp);
 	pr_debug("%s\n", text);
 	TEST_ASSERT_VAL("text", !strcmp(text,
@@ -68,13 +77,13 @@ static int test__block(struct test_suite *test __maybe_unused, int subtest __may
 					"YMM[20][2]:0x0 YMM[20][3]:0x0 OPMASK[1]:0xff "));
 
 	TEST_ASSERT_VAL("lane", xregs_key__parse(&key, "xmm3.u32.2") &&
-			!xregs_key__get(&key, &evsel, &sample, &value) && value == 7);
+			!xregs_key__get(&key, evsel, &sample, &value) && value == 7);
 	TEST_ASSERT_VAL("ones", xregs_key__parse(&key, "%K1.ones") &&
-			!xregs_key__get(&key, &evsel, &sample, &value) && value == 8);
+			!xregs_key__get(&key, evsel, &sample, &value) && value == 8);
 	TEST_ASSERT_VAL("width", xregs_key__parse(&key, "vec_width") &&
-			!xregs_key__get(&key, &evsel, &sample, &value) && value == 128);
+			!xregs_key__get(&key, evsel, &sample, &value) && value == 128);
 	TEST_ASSERT_VAL("too wide", xregs_key__parse(&key, "zmm3.f64") &&
-			xregs_key__get(&key, &evsel, &sample, &value) == XREG_NOT_RECORDED);
+			xregs_key__get(&key, evsel, &sample, &value) == XREG_NOT_RECORDED);
 
 	memset(copy.counts, 0xee, sizeof(copy.counts));
 	memset(copy.data, 0xee, sizeof(copy.data));
@@ -91,14 +100,15 @@ static int test__damaged(struct test_suite *test __maybe_unused, int subtest __m
 		{ 3, 0, 1, 1 }, { 0, 8, 1, 1 }, { 1, 2, 2, 0 }, { 1, 2, 0, 2 },
 		{ 2, 4, 1, 1 }, { 1ULL << 61, 8, 1, 1 }, { ~0ULL, ~0ULL, 1, 1 },
 	};
-	struct evsel evsel = { .core.attr = attr };
+	struct evsel *evsel = the_evsel();
 	struct perf_sample sample;
 
 	for (size_t i = 0; i < ARRAY_SIZE(counts); i++) {
 		struct record record = shortened;
 
 		memcpy(record.counts, counts[i], sizeof(record.counts));
-		TEST_ASSERT_VAL("refused", evsel__parse_sample(&evsel, (void *)&record, &sample));
+		TEST_ASSERT_VAL("refused",
+				evsel && evsel__parse_sample(evsel, (void *)&record, &sample));
 		perf_sample__exit(&sample);
 	}
 	return TEST_OK;

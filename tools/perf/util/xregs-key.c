@@ -36,8 +36,8 @@ static void parse_lane(struct xregs_key *key, char *rest, const char *text)
 		unsigned long lane = strtoul(part, &end, 10);
 
 		if (*end || lane >= lanes)
-			xregs__usage_error("%s: there is no lane %s; choose one from 0 to %u.\n", text,
-					   part, lanes - 1);
+			xregs_usage_err("%s: there is no lane %s; choose one from 0 to %u.\n", text,
+					part, lanes - 1);
 		key->lane = lane;
 		part = strsep(&rest, ".");
 	}
@@ -45,10 +45,10 @@ static void parse_lane(struct xregs_key *key, char *rest, const char *text)
 		return;
 
 	if (rest || strcasecmp(part, "class"))
-		xregs__usage_error("%s: unknown ending; write REGISTER.TYPE[.LANE][.class].\n", text);
+		xregs_usage_err("%s: unknown ending; write REGISTER.TYPE[.LANE][.class].\n", text);
 	if (key->type->kind != 'f')
-		xregs__usage_error("%s: %s has no classes; use f16, bf16, f32 or f64.\n", text,
-				   key->type->name);
+		xregs_usage_err("%s: %s has no classes; use f16, bf16, f32 or f64.\n", text,
+				key->type->name);
 	key->kind = XREGS_KEY_CLASS;
 }
 
@@ -70,8 +70,8 @@ bool xregs_key__parse(struct xregs_key *key, const char *text)
 		/* Anything else with a dot may be a tracepoint's field. */
 		if (!type || (!lane_type__find(type) && strcasecmp(type, "ones")))
 			return false;
-		xregs__usage_error("%s: \"%s\" is no vector or opmask register; name one like xmm0 or k1.\n",
-				   text, name);
+		xregs_usage_err("%s: \"%s\" is no vector or opmask register; name one like xmm0 or k1.\n",
+				text, name);
 	}
 	key->reg = (struct xreg) { set.preds, __builtin_ctz(set.vectors | set.preds),
 				   set.qwords ?: PERF_X86_OPMASK_QWORDS };
@@ -83,11 +83,11 @@ bool xregs_key__parse(struct xregs_key *key, const char *text)
 
 	key->type = type ? lane_type__find(type) : NULL;
 	if (set.preds && (!key->type || key->type->kind == 'f'))
-		xregs__usage_error("%s: an opmask register takes .ones or an integer type, as in %s.x16.\n",
-				   text, name);
+		xregs_usage_err("%s: an opmask register takes .ones or an integer type, as in %s.x16.\n",
+				text, name);
 	if (!key->type)
-		xregs__usage_error("%s: a type must follow, as in %s.f64; the types are %s.\n", text,
-				   name, LANE_TYPE_NAMES);
+		xregs_usage_err("%s: a type must follow, as in %s.f64; the types are %s.\n", text,
+				name, LANE_TYPE_NAMES);
 	parse_lane(key, rest, text);
 	return true;
 }
@@ -103,19 +103,20 @@ static bool side_has_key(const struct xregs_key *key, struct evsel *evsel, bool 
 	return xregs__set_has(&set, key->reg);
 }
 
-bool xregs_key__check(const struct xregs_key *key, struct evlist *evlist, const char *text)
+void xregs_key__check(const struct xregs_key *key, struct evlist *evlist, const char *text)
 {
+	struct xreg reg = key->reg;
 	struct evsel *evsel;
 
 	if (key->kind == XREGS_KEY_WIDTH) {
 		evlist__for_each_entry(evlist, evsel) {
 			if (side_has_key(key, evsel, false) || side_has_key(key, evsel, true))
-				return true;
+				return;
 		}
 		/* Any register that is wide enough would do. */
-		return evlist__check_xreg(evlist, (struct xreg) { false, 0, PERF_X86_YMM_QWORDS }, text);
+		reg = (struct xreg) { .qwords = PERF_X86_YMM_QWORDS };
 	}
-	return evlist__check_xreg(evlist, key->reg, text);
+	evlist__need_xreg(evlist, reg, text);
 }
 
 enum xreg_status xregs_key__get(const struct xregs_key *key, struct evsel *evsel,
@@ -171,8 +172,8 @@ static unsigned int class_bit(const char *name)
 		if (!strcasecmp(name, float_class_names[class]))
 			return 1 << class;
 	}
-	xregs__usage_error("--reg-filter: unknown class \"%s\"; the classes are zero, subnormal, normal, inf and nan.\n",
-			   name);
+	xregs_usage_err("--reg-filter: unknown class \"%s\"; the classes are zero, subnormal, normal, inf and nan.\n",
+			name);
 }
 
 int xregs__parse_filter(const struct option *opt __maybe_unused, const char *str, int unset)
@@ -194,8 +195,8 @@ int xregs__parse_filter(const struct option *opt __maybe_unused, const char *str
 	rest = copy;
 	if (!xregs_key__parse(&filter->key, strim(strsep(&rest, "="))) || !rest ||
 	    !filter->key.type || filter->key.type->kind != 'f')
-		xregs__usage_error("--reg-filter: \"%s\" names no float and class; write it like xmm0.f64=nan.\n",
-				   str);
+		xregs_usage_err("--reg-filter: \"%s\" names no float and class; write it like xmm0.f64=nan.\n",
+				str);
 
 	filter->key.kind = XREGS_KEY_CLASS;
 	while (rest)
@@ -205,21 +206,17 @@ int xregs__parse_filter(const struct option *opt __maybe_unused, const char *str
 	return 0;
 }
 
-int xregs__check_filters(struct evlist *evlist)
-{
-	struct filter *filter;
-
-	list_for_each_entry(filter, &filters, node) {
-		if (!xregs_key__check(&filter->key, evlist, "--reg-filter"))
-			return -EINVAL;
-	}
-	return 0;
-}
-
 bool xregs__filter_out(struct evsel *evsel, const struct perf_sample *sample)
 {
+	static bool checked;
 	struct filter *filter;
 	u64 class;
+
+	if (!checked) {
+		list_for_each_entry(filter, &filters, node)
+			xregs_key__check(&filter->key, evsel->evlist, "--reg-filter");
+		checked = true;
+	}
 
 	list_for_each_entry(filter, &filters, node) {
 		if (xregs_key__get(&filter->key, evsel, sample, &class) != XREG_VALID ||

@@ -17,7 +17,8 @@ struct xregs_key {
 
 /* Return false if @text is not meant as a key, and exit if it is a wrong one. */
 bool xregs_key__parse(struct xregs_key *key, const char *text);
-bool xregs_key__check(const struct xregs_key *key, struct evlist *evlist, const char *text);
+/* Exit, with a message, unless an event has what @key needs. */
+void xregs_key__check(const struct xregs_key *key, struct evlist *evlist, const char *text);
 /* The value comes from REGS_USER if that side has the register, else from REGS_INTR. */
 enum xreg_status xregs_key__get(const struct xregs_key *key, struct evsel *evsel,
 				const struct perf_sample *sample, u64 *value);
@@ -26,7 +27,6 @@ const char *xregs_key__format(const struct xregs_key *key, enum xreg_status stat
 
 /* perf script's --reg-filter */
 int xregs__parse_filter(const struct option *opt, const char *str, int unset);
-int xregs__check_filters(struct evlist *evlist);
 bool xregs__filter_out(struct evsel *evsel, const struct perf_sample *sample);
 
 #endif /* __PERF_XREGS_KEY_H */

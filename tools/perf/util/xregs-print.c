@@ -32,8 +32,8 @@ static void add_type(char *item)
 	u32 mask;
 
 	if (!type)
-		xregs__usage_error("--reg-type: unknown type \"%s\"; the types are %s.\n", type_name,
-				   LANE_TYPE_NAMES);
+		xregs_usage_err("--reg-type: unknown type \"%s\"; the types are %s.\n", type_name,
+				LANE_TYPE_NAMES);
 	any_types = true;
 	if (!equals) {
 		default_type = type;
@@ -43,10 +43,10 @@ static void add_type(char *item)
 	*equals = '\0';
 	item = xregs__trim(item);
 	if (!xregs__parse_name(item, &set) || set.words)
-		xregs__usage_error("--reg-type: \"%s\" is no vector or opmask register; name one like xmm0 or k1.\n",
-				   item);
+		xregs_usage_err("--reg-type: \"%s\" is no vector or opmask register; name one like xmm0 or k1.\n",
+				item);
 	if (set.preds && type->kind == 'f')
-		xregs__usage_error("--reg-type: %s holds no floats; use a type like x16 or u64.\n", item);
+		xregs_usage_err("--reg-type: %s holds no floats; use a type like x16 or u64.\n", item);
 
 	mask = set.vectors | set.preds;
 	for (unsigned int nr = 0; nr < PERF_X86_SIMD_VEC_REGS_MAX; nr++) {
@@ -74,18 +74,20 @@ int xregs__parse_types(const struct option *opt __maybe_unused, const char *str,
 	return 0;
 }
 
-int xregs__check_types(struct evlist *evlist)
+static void check_types(struct evlist *evlist)
 {
-	for (unsigned int pred = 0; pred < 2; pred++) {
+	static bool checked;
+
+	for (unsigned int pred = 0; pred < 2 && !checked; pred++) {
 		for (unsigned int nr = 0; nr < PERF_X86_SIMD_VEC_REGS_MAX; nr++) {
 			const struct typed *typed = &typed_regs[pred][nr];
 			struct xreg reg = { pred, nr, typed->qwords };
 
-			if (typed->required && !evlist__check_xreg(evlist, reg, "--reg-type"))
-				return -EINVAL;
+			if (typed->required)
+				evlist__need_xreg(evlist, reg, "--reg-type");
 		}
 	}
-	return 0;
+	checked = true;
 }
 
 static void fprintf_lanes(FILE *fp, struct xreg reg, const struct lane_type *type, const u64 *value)
@@ -129,6 +131,7 @@ bool xregs__fprintf(struct evsel *evsel, const struct perf_sample *sample, bool 
 {
 	struct xregs_side side;
 
+	check_types(evsel->evlist);
 	if (!evsel__has_xregs(evsel, intr) || !xregs__side(&side, evsel, sample, intr) ||
 	    (!side.regs->simd && !any_types))
 		return false;
@@ -138,6 +141,15 @@ bool xregs__fprintf(struct evsel *evsel, const struct perf_sample *sample, bool 
 	if (!side.captured && !xregs__set_is_empty(&side.set))
 		fputs("SIMD:<not captured> ", fp);
 	return true;
+}
+
+void xregs__fprintf_typed(struct evsel *evsel, const struct perf_sample *sample, FILE *fp)
+{
+	if (!any_types)
+		return;
+
+	xregs__fprintf(evsel, sample, /*intr=*/true, fp);
+	xregs__fprintf(evsel, sample, /*intr=*/false, fp);
 }
 
 static void dump_regs(const char *class, u32 mask, u64 nr, u64 qwords, const u64 *data)
@@ -165,8 +177,10 @@ bool xregs__dump(struct evsel *evsel, const struct perf_sample *sample, bool int
 	       side.regs->mask, side.regs->abi & PERF_SAMPLE_REGS_ABI_64 ? "64-bit" : "32-bit");
 	word = side.regs->regs;
 	for (unsigned int bit = 0; bit < 64; bit++) {
-		if (side.regs->mask >> bit & 1)
-			printf(".... %-5s 0x%016" PRIx64 "\n", xregs__word_name(bit, true, name), *word++);
+		if (side.regs->mask >> bit & 1) {
+			printf(".... %-5s 0x%016" PRIx64 "\n", xregs__word_name(bit, true, name),
+			       *word++);
+		}
 	}
 
 	simd = side.regs->simd;

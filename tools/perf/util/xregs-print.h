@@ -7,12 +7,12 @@
 
 #include "xregs.h"
 
-struct evlist;
 struct option;
 
-/* perf script's --reg-type, and the check that the file has its registers. */
+/* perf script's --reg-type */
 int xregs__parse_types(const struct option *opt, const char *str, int unset);
-int xregs__check_types(struct evlist *evlist);
+/* Print both sides if that option was given. It implies them if no field asks for either. */
+void xregs__fprintf_typed(struct evsel *evsel, const struct perf_sample *sample, FILE *fp);
 
 /* These return false, and print nothing, for a side that is printed like any other. */
 bool xregs__fprintf(struct evsel *evsel, const struct perf_sample *sample, bool intr, FILE *fp);

@@ -116,17 +116,17 @@ static void check_available(const struct xregs_set *set, const char *name)
 	struct xregs_set part;
 
 	if (err == EINVAL || err == E2BIG || err == EOPNOTSUPP)
-		xregs__usage_error("Cannot sample %s: this kernel has no support for extended registers; boot one that has.\n",
-				   name);
+		xregs_usage_err("Cannot sample %s: this kernel has no support for extended registers; boot one that has.\n",
+				name);
 
 	/* Any other error will come up again, and be explained, when the events are opened. */
 	group = err ? NULL : first_refused(NULL, set, &part);
 	if (group && cpu_has(group))
-		xregs__usage_error("Cannot sample %s: this kernel does not enable %s, which the CPU has; check its version, configuration and command line.\n",
-				   name, group->feature);
+		xregs_usage_err("Cannot sample %s: this kernel does not enable %s, which the CPU has; check its version, configuration and command line.\n",
+				name, group->feature);
 	if (group)
-		xregs__usage_error("Cannot sample %s: this CPU lacks %s; \"perf record --user-regs=?\" lists what it has.\n",
-				   name, group->feature);
+		xregs_usage_err("Cannot sample %s: this CPU lacks %s; \"perf record --user-regs=?\" lists what it has.\n",
+				name, group->feature);
 }
 
 bool xregs__add_name(struct xregs_set *set, const char *name, bool intr)
@@ -137,8 +137,8 @@ bool xregs__add_name(struct xregs_set *set, const char *name, bool intr)
 		return false;
 
 	if (!xregs__parse_name(name, &named))
-		xregs__usage_error("Unknown register \"%s\", check man page or run \"perf record %s?\"\n",
-				   name, intr ? "-I" : "--user-regs=");
+		xregs_usage_err("Unknown register \"%s\", check man page or run \"perf record %s?\"\n",
+				name, intr ? "-I" : "--user-regs=");
 	check_available(&named, name);
 
 	set->vectors |= named.vectors;
@@ -196,6 +196,23 @@ static const char *first_name(const struct xregs_set *set, char buf[XREGS_NAME_L
 					   set->qwords }, buf);
 }
 
+static bool refuses_only_xregs(const struct perf_event_attr *event)
+{
+	struct perf_event_attr attr = *event;
+	int fd;
+
+	attr.disabled = 1;
+	attr.sample_simd_regs_enabled = 0;
+	attr.sample_type &= ~(PERF_SAMPLE_REGS_USER | PERF_SAMPLE_REGS_INTR);
+	attr.sample_regs_user = 0;
+	attr.sample_regs_intr = 0;
+	fd = sys_perf_event_open(&attr, 0, -1, -1, 0);
+	if (fd < 0)
+		return false;
+	close(fd);
+	return true;
+}
+
 int evsel__xregs_strerror(struct evsel *evsel, int err, char *msg, size_t size)
 {
 	const struct perf_event_attr *attr = &evsel->core.attr;
@@ -204,8 +221,8 @@ int evsel__xregs_strerror(struct evsel *evsel, int err, char *msg, size_t size)
 	if (!attr->sample_simd_regs_enabled)
 		return 0;
 
-	/* A missing precision is EOPNOTSUPP as well. */
-	if (err == EOPNOTSUPP && (attr->aux_output || !attr->precise_ip)) {
+	/* An event that cannot sample at all, or lacks the precision, has EOPNOTSUPP too. */
+	if (err == EOPNOTSUPP && (attr->aux_output || refuses_only_xregs(attr))) {
 		return scnprintf(msg, size,
 				 "%s: this event cannot sample extended registers; choose another, such as cpu-clock.",
 				 evsel__name(evsel));

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <string.h>
 #include <strings.h>
 #include <linux/kernel.h>
@@ -14,6 +13,7 @@
 static struct column {
 	char name[64];
 	struct xregs_key key;
+	bool checked;
 } columns[XREGS_SORT_KEYS];
 
 static unsigned int nr_columns;
@@ -87,8 +87,8 @@ struct sort_entry *xregs_sort__entry(const char *name)
 			return &entries[i];
 	}
 	if (i == XREGS_SORT_KEYS)
-		xregs__usage_error("%s: too many register keys; use at most %d.\n", name,
-				   XREGS_SORT_KEYS);
+		xregs_usage_err("%s: too many register keys; use at most %d.\n", name,
+				XREGS_SORT_KEYS);
 
 	strlcpy(columns[i].name, name, sizeof(columns[i].name));
 	columns[i].key = key;
@@ -96,22 +96,18 @@ struct sort_entry *xregs_sort__entry(const char *name)
 	return &entries[i];
 }
 
-int xregs_sort__check(struct evlist *evlist)
-{
-	for (unsigned int i = 0; i < nr_columns; i++) {
-		if (!xregs_key__check(&columns[i].key, evlist, columns[i].name))
-			return -EINVAL;
-	}
-	return 0;
-}
-
 struct xregs_sort_values xregs_sort__values(struct hists *hists, const struct perf_sample *sample)
 {
 	struct xregs_sort_values values = { .status = { 0 } };
+	struct evsel *evsel = hists_to_evsel(hists);
 
 	for (unsigned int i = 0; i < nr_columns; i++) {
-		values.status[i] = xregs_key__get(&columns[i].key, hists_to_evsel(hists), sample,
-						  &values.value[i]);
+		struct column *column = &columns[i];
+
+		if (!column->checked)
+			xregs_key__check(&column->key, evsel->evlist, column->name);
+		column->checked = true;
+		values.status[i] = xregs_key__get(&column->key, evsel, sample, &values.value[i]);
 	}
 	return values;
 }

@@ -5,7 +5,6 @@
 
 #include <linux/types.h>
 
-struct evlist;
 struct hist_entry;
 struct hists;
 struct perf_sample;
@@ -21,8 +20,7 @@ struct xregs_sort_values {
 
 /* Return the sort entry for @name, or NULL if it is not one of ours. Exit on a wrong key. */
 struct sort_entry *xregs_sort__entry(const char *name);
-/* Return an error, with a message, unless the events have all the keys' registers. */
-int xregs_sort__check(struct evlist *evlist);
+/* This exits, with a message, if no event has the registers of a key. */
 struct xregs_sort_values xregs_sort__values(struct hists *hists, const struct perf_sample *sample);
 void xregs_sort__calc_col_len(struct hists *hists, struct hist_entry *he);
 

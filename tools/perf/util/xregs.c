@@ -16,6 +16,7 @@
 #include "perf_regs.h"
 #include "sample.h"
 #include "xregs.h"
+#include "../ui/ui.h"
 #include "../../arch/x86/include/uapi/asm/perf_regs.h"
 
 static const struct xreg_class {
@@ -99,8 +100,10 @@ struct xregs_set xregs__requested(const struct perf_event_attr *attr, bool intr)
 		return set;
 
 	if (attr->sample_simd_regs_enabled) {
-		set.vectors = intr ? attr->sample_simd_vec_reg_intr : attr->sample_simd_vec_reg_user;
-		set.preds = intr ? attr->sample_simd_pred_reg_intr : attr->sample_simd_pred_reg_user;
+		set.vectors = intr ? attr->sample_simd_vec_reg_intr :
+				     attr->sample_simd_vec_reg_user;
+		set.preds = intr ? attr->sample_simd_pred_reg_intr :
+				   attr->sample_simd_pred_reg_user;
 		set.qwords = attr->sample_simd_vec_reg_qwords;
 		set.words = mask & ~XREGS_GPR_MASK;
 		return set;
@@ -265,6 +268,9 @@ bool xregs__side(struct xregs_side *side, struct evsel *evsel, const struct perf
 
 	simd = regs->simd;
 	if (simd) {
+		/* A rewriter may have moved the sample to another event. */
+		if (!simd_block__fits(simd, attr, intr))
+			return false;
 		/* With no width at all, there is no telling. */
 		side->captured = simd->vector_qwords || simd->pred_qwords ||
 				 (!side->set.qwords && !attr->sample_simd_pred_reg_qwords);
@@ -327,7 +333,7 @@ void xregs__for_each(const struct xregs_side *side, xregs_fn fn, void *arg)
 		   gpr || side->captured ? word_of(regs, bit) : NULL);
 	}
 
-	for (unsigned int i = 0; i < PERF_X86_SIMD_VEC_REGS_MAX + PERF_X86_SIMD_PRED_REGS_MAX; i++) {
+	for (int i = 0; i < PERF_X86_SIMD_VEC_REGS_MAX + PERF_X86_SIMD_PRED_REGS_MAX; i++) {
 		bool pred = i >= PERF_X86_SIMD_VEC_REGS_MAX;
 		struct xreg reg = {
 			.pred	= pred,
@@ -341,35 +347,32 @@ void xregs__for_each(const struct xregs_side *side, xregs_fn fn, void *arg)
 	}
 }
 
-void xregs__usage_error(const char *format, ...)
+void xregs_usage_err(const char *format, ...)
 {
 	va_list args;
 
+	exit_browser(/*wait_for_ok=*/false);
 	va_start(args, format);
 	vfprintf(stderr, format, args);
 	va_end(args);
 	exit(129);
 }
 
-/* A pipe has told of no events yet, and gets the benefit of the doubt. */
-bool evlist__check_xreg(struct evlist *evlist, struct xreg reg, const char *user)
+void evlist__need_xreg(struct evlist *evlist, struct xreg reg, const char *user)
 {
 	char name[XREGS_NAME_LEN];
 	struct evsel *evsel;
-	bool events = false;
 
 	evlist__for_each_entry(evlist, evsel) {
 		for (int intr = 0; intr < 2; intr++) {
 			struct xregs_set set = xregs__requested(&evsel->core.attr, intr);
 
 			if (evsel__has_xregs(evsel, intr) && xregs__set_has(&set, reg))
-				return true;
+				return;
 		}
-		events = true;
 	}
 
 	xregs__name(reg, name);
-	if (events)
-		pr_err("%s: %s was not recorded; add --user-regs=%s to perf record.\n", user, name, name);
-	return !events;
+	xregs_usage_err("%s: %s was not recorded; add --user-regs=%s to perf record.\n",
+			user, name, name);
 }

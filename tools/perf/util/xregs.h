@@ -61,10 +61,13 @@ struct xregs_set xregs__requested(const struct perf_event_attr *attr, bool intr)
 bool xregs__set_is_empty(const struct xregs_set *set);
 bool xregs__set_has(const struct xregs_set *set, struct xreg reg);
 bool evsel__has_xregs(struct evsel *evsel, bool intr);
-/* Return whether an event has @reg, and if not, tell what @user needs. */
-bool evlist__check_xreg(struct evlist *evlist, struct xreg reg, const char *user);
+/*
+ * Unless an event has @reg, tell what @user needs and exit. The time for this
+ * is the first sample, as a pipe has not told of its events before.
+ */
+void evlist__need_xreg(struct evlist *evlist, struct xreg reg, const char *user);
 /* Exit as parse_options() does, but without burying the message under the usage. */
-void xregs__usage_error(const char *format, ...) __printf(1, 2) __noreturn;
+void xregs_usage_err(const char *format, ...) __printf(1, 2) __noreturn;
 
 /* Strip blanks and an assembler's %, in place. */
 char *xregs__trim(char *name);

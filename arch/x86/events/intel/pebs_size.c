@@ -79,10 +79,13 @@ static bool arch_fragment_is_valid(struct arch_pebs_header *header, void *top)
 	return next <= end;
 }
 
-/* Return the size of the architectural record at @at with all its fragments, or 0. */
+/*
+ * Return the size of the architectural record at @at with all its fragments, or
+ * 0. A fragment without the basic group starts no record, and counts alone.
+ */
 unsigned int intel_pebs_arch_size(void *at, void *top)
 {
-	struct arch_pebs_header *header;
+	struct arch_pebs_header *first = at, *header;
 	unsigned int size = 0;
 
 	do {
@@ -90,7 +93,7 @@ unsigned int intel_pebs_arch_size(void *at, void *top)
 		if (!arch_fragment_is_valid(header, top))
 			return 0;
 		size += header->size;
-	} while (arch_pebs_record_continued(header));
+	} while (first->basic && arch_pebs_record_continued(header));
 
 	return size;
 }

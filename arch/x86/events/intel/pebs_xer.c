@@ -90,9 +90,17 @@ void intel_arch_pebs_add_xer(struct perf_xregs_record *record,
 	}
 }
 
-void intel_arch_pebs_add_ssp(struct perf_xregs_record *record, const struct arch_pebs_gprs *gprs)
+/*
+ * @regs tell where the sample is, and @gprs hold the state after that
+ * instruction. After a SYSCALL, it no longer has the SSP of user space.
+ */
+void intel_arch_pebs_add_ssp(struct perf_xregs_record *record, struct pt_regs *regs,
+			     const struct arch_pebs_gprs *gprs)
 {
-	record->present |= XFEATURE_MASK_CET_USER;
-	if (!kernel_ip(gprs->ip) && shstk_is_enabled())
+	if (user_mode(regs) && shstk_is_enabled()) {
+		if (kernel_ip(gprs->ip))
+			return;
 		record->view.ssp = gprs->ssp;
+	}
+	record->present |= XFEATURE_MASK_CET_USER;
 }

@@ -28,6 +28,7 @@ int intel_pebs_xregs_config(struct perf_event *event, u32 recordable)
 	if (attr->aux_output && (user || event_has_simd_regs(event)))
 		return -EOPNOTSUPP;
 
+	event->xregs.recorded = true;
 	return (user | intr) & ~recordable ? -EINVAL : 0;
 }
 
@@ -43,6 +44,7 @@ struct perf_xregs_record *intel_pebs_xregs_begin(struct perf_event *event,
 	record = this_cpu_ptr(&pebs_record);
 	*record = (struct perf_xregs_record) { .view = fpu_zero_view };
 	data->xregs_record = record;
+	data->sample_flags |= PERF_SAMPLE_XREGS_RECORD;
 	return record;
 }
 

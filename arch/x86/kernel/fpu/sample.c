@@ -12,6 +12,7 @@
 
 #include <asm/fpu/api.h>
 #include <asm/fpu/sample.h>
+#include <asm/fpu/section.h>
 #include <asm/fpu/signal.h>
 #include <asm/fpu/xcr.h>
 #include <asm/msr.h>
@@ -21,11 +22,7 @@
 #include "internal.h"
 #include "legacy.h"
 #include "sample_area.h"
-#include "sample_hooks.h"
 #include "xstate.h"
-
-#define XFEATURE_MASK_PARTS	(XFEATURE_MASK_SSE | XFEATURE_MASK_YMM | \
-				 XFEATURE_MASK_AVX512 | XFEATURE_MASK_APX)
 
 /*
  * Where a CPU's registers are saved to, as they are too big for an exception
@@ -47,13 +44,10 @@ const struct fpu_view fpu_zero_view = {
 	.part = { [0 ... NR_FPU_PARTS - 1] = zeros },
 };
 
-DEFINE_STATIC_KEY_FALSE(fpu_sample_kernel_wanted);
-DEFINE_PER_CPU(bool, fpu_sample_kernel_owns);
-
 /* Return the components that can be sampled. XFEATURE_CET_USER stands for SSP. */
 u32 fpu_sample_xfeatures(void)
 {
-	u32 xfeatures = fpu_kernel_cfg.max_features & XFEATURE_MASK_PARTS;
+	u32 xfeatures = fpu_kernel_cfg.max_features & XFEATURE_MASK_SAMPLED;
 
 	if (!use_xsave())
 		return use_fxsr() && boot_cpu_has(X86_FEATURE_XMM) ? XFEATURE_MASK_SSE : 0;
@@ -133,31 +127,6 @@ int fpu_sample_init(void)
 	return 0;
 }
 
-/* Between these two calls, kernel FPU sections can be sampled. Both may sleep. */
-void fpu_sample_kernel_get(void)
-{
-	static_branch_inc(&fpu_sample_kernel_wanted);
-}
-
-void fpu_sample_kernel_put(void)
-{
-	static_branch_dec(&fpu_sample_kernel_wanted);
-}
-
-/*
- * A section inherits the registers of whichever task or guest had them last,
- * and overwrites only those that it needs. Clear them before anyone may look.
- */
-void fpu_sample_kernel_claim(void)
-{
-	if (use_xsave())
-		os_xrstor(&init_fpstate, fpu_kernel_cfg.max_features & XFEATURE_MASK_PARTS);
-	else if (use_fxsr())
-		fxrstor(&init_fpstate.regs.fxsave);
-	barrier();
-	this_cpu_write(fpu_sample_kernel_owns, true);
-}
-
 /*
  * Interrupts must be off. The order of the tests matters:
  *
@@ -194,7 +163,7 @@ static __always_inline enum fpu_sample_place locate(enum fpu_sample_owner owner,
 	if (owner == FPU_SAMPLE_TASK)
 		return locate_task(buffer);
 
-	return this_cpu_read(fpu_sample_kernel_owns) ? FPU_SAMPLE_IN_CPU : FPU_SAMPLE_NOWHERE;
+	return this_cpu_read(fpu_section_is_clean) ? FPU_SAMPLE_IN_CPU : FPU_SAMPLE_NOWHERE;
 }
 
 static __always_inline u32 saved_xfeatures(const union fpregs_state *area)
@@ -231,7 +200,7 @@ static __always_inline void view_cpu(struct fpu_view *view, u32 xfeatures, unsig
 	if (!*snapshot || *snapshot != this_cpu_read(nr_saves)) {
 		*snapshot = this_cpu_inc_return(nr_saves);
 		if (use_xsave())
-			area_save(&area->xsave, xfeatures & XFEATURE_MASK_PARTS);
+			area_save(&area->xsave, xfeatures & XFEATURE_MASK_SAMPLED);
 		else if (xfeatures)
 			fxsave(&area->fxsave);
 	}

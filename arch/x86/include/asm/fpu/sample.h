@@ -52,8 +52,6 @@ enum fpu_sample_place {
 
 u32 fpu_sample_xfeatures(void);
 int fpu_sample_init(void);
-void fpu_sample_kernel_get(void);
-void fpu_sample_kernel_put(void);
 
 enum fpu_sample_place fpu_sample_peek(enum fpu_sample_owner owner, u32 *in_use);
 void fpu_sample_view(struct fpu_view *view, enum fpu_sample_owner owner, u32 xfeatures,
