@@ -142,6 +142,14 @@ static void run_gather(void)
 		     : : "r" (index) : "rax", "xmm0", "xmm1");
 }
 
+static void print_address_of_gather(void)
+{
+	void *address;
+
+	asm("lea gather(%%rip), %0" : "=r" (address));
+	printf("%p\n", address);
+}
+
 static void run_shadow_stack(void)
 {
 	if (shadow_stack_on())
@@ -160,12 +168,6 @@ static void run_spin(void)
 		     : "+r" (loops) : "m" (value) : "xmm0");
 }
 
-static void run_sleep(void)
-{
-	for (int i = 0; i < 5; i++)
-		usleep(20000);
-}
-
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -176,7 +178,7 @@ int main(int argc, char **argv)
 		{ "arguments", run_arguments }, { "nan", run_nan }, { "filters", run_filters },
 		{ "self_check", run_self_check }, { "upper_halves", run_upper_halves },
 		{ "gather", run_gather }, { "shadow_stack", run_shadow_stack },
-		{ "spin", run_spin }, { "sleep", run_sleep },
+		{ "spin", run_spin }, { "address_of_gather", print_address_of_gather },
 	};
 
 	for (size_t i = 0; argc > 1 && i < sizeof(programs) / sizeof(programs[0]); i++) {

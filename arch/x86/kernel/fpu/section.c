@@ -4,6 +4,8 @@
  * them last, and overwrites only those that it needs. Clear them before anyone
  * may look.
  */
+#include <linux/uaccess.h>
+
 #include <asm/fpu/api.h>
 #include <asm/fpu/section.h>
 

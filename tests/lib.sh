@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# For the tests that run on this machine.
+
+# shellcheck source=scripts/git.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../scripts/git.sh"
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$TOP" || exit
+
+# check COMMAND...: a test, which ends at the first command that fails.
+check() {
+	set +e
+	(
+		set -e
+		"$@"
+	) 2>&1 | sed 's/^/# /'
+	[ "${PIPESTATUS[0]}" = 0 ] || printf 'not '
+	set -e
+	echo "ok - ${*//_/ }"
+}
+
+same() {
+	[ "$1" = "$2" ] || die "got '$1', not '$2'"
+}
+
+# fails STATUS TEXT COMMAND...: COMMAND ends with STATUS, and says TEXT.
+fails() {
+	local status=0
+
+	"${@:3}" >"$scratch/said" 2>&1 || status=$?
+	grep -qE -- "$2" "$scratch/said" || die "it did not say '$2':" "$(tail "$scratch/said")"
+	same "$status" "$1"
+}
+
+# demo_works COMMAND...
+demo_works() {
+	"$@" | tee "$scratch/demo"
+	same "$(tail -n 2 "$scratch/demo" | xargs)" \
+		'probe_libm:pow: ABI:6 XMM0:{5,0} XMM1:{4,0} probe_libm:pow__return: ABI:6 XMM0:{625,0}'
+	same "$(awk '/%  / { print $2, $3 }' "$scratch/demo" | xargs)" '70 4 20 9 10 0.1'
+}
