@@ -14,7 +14,7 @@ MEGS=1024
 
 prepare_qemu() {
 	emulator=(qemu-system-x86_64 -nodefaults -display none -no-reboot -accel tcg -cpu max
-		-m "$MEGS" -smp "$smp" -kernel "$kernel" -initrd "$run/initrd" -append "$cmdline"
+		-m "$MEGS" -smp "$smp,sockets=$smp" -kernel "$kernel" -initrd "$run/initrd" -append "$cmdline"
 		-serial "file:$run/stdout" -serial "file:$run/stderr" -serial "file:$run/console")
 }
 

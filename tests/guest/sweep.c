@@ -242,10 +242,9 @@ static void sweep_unprivileged(struct __test_metadata *_metadata, FIXTURE_DATA(s
 	int tid = partner_start();
 
 	/* From level 0 on, a user may sample every task, and gets each task's own. */
-	if (paranoid <= 0)
-		self->tasks[1] = (struct task) { tid, SERIES(&partner[0], &partner[1]) };
-	else
-		self->tasks[1].tid = -1;
+	self->tasks[1] = (struct task) {
+		paranoid <= 0 ? tid : -1, SERIES(&partner[0], &partner[1]),
+	};
 
 	become_nobody(paranoid);
 	if (paranoid >= 2) {

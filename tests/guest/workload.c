@@ -164,7 +164,7 @@ static void run_spin(void)
 	const double value = 1.5;
 	unsigned long loops = 10000000;
 
-	asm volatile("movsd %1, %%xmm0; .globl spinning; spinning: dec %0; jnz spinning"
+	asm volatile("movsd %1, %%xmm0; 1: dec %0; jnz 1b"
 		     : "+r" (loops) : "m" (value) : "xmm0");
 }
 

@@ -77,13 +77,17 @@ static void deliver(enum lvt lvt)
 	update_busy();
 }
 
-/* Leave out the NMI handler up to its IRET, and a guest, or neither would ever end. */
+/*
+ * Leave out the NMI handler up to its IRET, and a guest, or neither would ever
+ * end. Leave out the shadow of an STI too, where the last NMI is still waiting.
+ */
 static void step(void)
 {
 	static bool was_in_nmi;
 	bool in_nmi = BX_CPU_THIS_PTR is_masked_event(BX_EVENT_NMI);
 
-	if (!in_nmi && !was_in_nmi && !BX_CPU_THIS_PTR in_vmx_guest)
+	if (!in_nmi && !was_in_nmi && !BX_CPU_THIS_PTR in_vmx_guest &&
+	    !BX_CPU_THIS_PTR is_pending(BX_EVENT_NMI))
 		pmu->overflow_in(1);
 	was_in_nmi = in_nmi;
 }

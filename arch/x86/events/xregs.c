@@ -218,10 +218,15 @@ static noinline enum source source_of_record(struct perf_event *event,
 	return SOURCE_RECORD;
 }
 
-/* Leave out what is known to be zero. Return the size of the vectors in qwords. */
-static __always_inline unsigned int shorten(struct perf_xregs_shape *shape, u32 vectors,
-					    unsigned int qwords, u32 in_use)
+/* Leave out what is known to be zero. Return the size of the data in qwords. */
+static __always_inline unsigned int shorten(struct perf_xregs_shape *shape,
+					    const struct perf_event_attr *attr,
+					    enum perf_regs_side side, u32 in_use)
 {
+	unsigned int qwords = attr->sample_simd_vec_reg_qwords;
+	struct request req = request_of(attr, side);
+	u32 vectors = req.vectors;
+
 	if (!(vectors & HIGH_VECTORS) || !(in_use & XFEATURE_MASK_Hi16_ZMM)) {
 		vectors &= LOW_VECTORS;
 		if (!(in_use & XFEATURE_MASK_ZMM_Hi256)) {
@@ -231,7 +236,7 @@ static __always_inline unsigned int shorten(struct perf_xregs_shape *shape, u32 
 	}
 	shape->vectors = vectors;
 	shape->vector_qwords = qwords;
-	return hweight32(vectors) * qwords;
+	return hweight32(vectors) * qwords + hweight32(req.preds);
 }
 
 /* Decide on a block's source and shape. Return the size of what follows its mask's words. */
@@ -241,8 +246,7 @@ unsigned int perf_xregs_prepare(struct perf_event *event, struct perf_sample_dat
 	struct perf_regs *regs = regs_of(data, side);
 	struct perf_xregs_shape *shape = &regs->xregs;
 	unsigned int qwords = 4;
-	struct request req;
-	u32 in_use;
+	u32 in_use __uninitialized;
 
 	if (data->sample_flags & PERF_SAMPLE_XREGS_RECORD)
 		shape->source = source_of_record(event, data->xregs_record, side, &in_use);
@@ -252,16 +256,12 @@ unsigned int perf_xregs_prepare(struct perf_event *event, struct perf_sample_dat
 		shape->source = source_of_task(&in_use);
 	data->xregs_snapshot = 0;
 
-	req = request_of(&event->attr, side);
-	if (!req.simd)
+	if (!event->attr.sample_simd_regs_enabled)
 		return 0;
 
 	regs->abi |= PERF_SAMPLE_REGS_ABI_SIMD;
-	if (shape->source != SOURCE_NONE) {
-		unsigned int width = event->attr.sample_simd_vec_reg_qwords;
-
-		qwords += shorten(shape, req.vectors, width, in_use) + hweight32(req.preds);
-	}
+	if (shape->source != SOURCE_NONE)
+		qwords += shorten(shape, &event->attr, side, in_use);
 	return qwords * sizeof(u64);
 }
 
@@ -271,28 +271,39 @@ static __always_inline void gather_gprs(u64 *to, const void *from, unsigned long
 	perf_reg_values(to, (struct pt_regs *)from, first, nr);
 }
 
+/* Write the words of sample_regs_* that struct pt_regs does not hold. */
+static noinline void put_words(struct perf_output_handle *handle, u64 mask,
+			       const struct perf_regs *regs, enum perf_regs_side side,
+			       const struct fpu_view *view)
+{
+	if (!(regs->abi & PERF_SAMPLE_REGS_ABI_SIMD)) {
+		put_regs(handle, gather_qwords, view->part[FPU_XMM], mask >> PERF_REG_X86_XMM0, 1);
+		return;
+	}
+
+	put_regs(handle, gather_qwords, view->part[FPU_APX], (u16)(mask >> PERF_REG_X86_R16), 1);
+	if (mask & SSP_MASK) {
+		u64 ssp = side == PERF_REGS_USER || user_mode(regs->regs) ? view->ssp : 0;
+
+		perf_output_put(handle, ssp);
+	}
+}
+
 static __always_inline void put_block(struct perf_output_handle *handle,
 				      const struct perf_event_attr *attr, enum perf_regs_side side,
 				      const struct perf_regs *regs, const struct fpu_view *view)
 {
-	static const u64 zeros[4];
 	struct request req = request_of(attr, side);
-	u32 words = req.simd ? (u16)(req.regs >> PERF_REG_X86_R16) : req.regs >> PERF_REG_X86_XMM0;
 
 	put_qwords(handle, &regs->abi, 1);
 	put_regs(handle, gather_gprs, regs->regs, req.regs & XREGS_PT_REGS_MASK, 1);
-	put_regs(handle, gather_qwords, view->part[req.simd ? FPU_APX : FPU_XMM], words, 1);
-	if (!req.simd)
+	if (req.regs & ~XREGS_PT_REGS_MASK)
+		put_words(handle, req.regs, regs, side, view);
+	if (!attr->sample_simd_regs_enabled)
 		return;
 
-	if (req.regs & SSP_MASK) {
-		bool shown = side == PERF_REGS_USER || user_mode(regs->regs);
-
-		put_qwords(handle, shown ? &view->ssp : zeros, 1);
-	}
-
 	if (regs->xregs.source == SOURCE_NONE)
-		perf_output_copy(handle, zeros, sizeof(zeros));
+		put_counts(handle, 0, 0, 0, 0);
 	else
 		put_simd(handle, view, regs->xregs.vectors, regs->xregs.vector_qwords,
 			 req.preds, attr->sample_simd_pred_reg_qwords);

@@ -126,15 +126,25 @@ static __always_inline void put_width(struct perf_output_handle *handle,
 	put_regs(handle, gather_high, view->part[FPU_ZMM16], mask >> PERF_X86_H16ZMM_BASE, qwords);
 }
 
+/* The array is on the stack only at the end of a page. */
+static __always_inline void put_counts(struct perf_output_handle *handle,
+				       u64 a, u64 b, u64 c, u64 d)
+{
+	if (likely(handle->size > 4 * sizeof(u64))) {
+		move_qwords(handle->addr, (const u64[]) { a, b, c, d }, 4);
+		advance(handle, 4 * sizeof(u64));
+	} else {
+		perf_output_copy(handle, (const u64[]) { a, b, c, d }, 4 * sizeof(u64));
+	}
+}
+
 /* Write the four counts and the vector and predicate registers. */
 static __always_inline void put_simd(struct perf_output_handle *handle,
 				     const struct fpu_view *view,
 				     u32 vectors, unsigned int vector_qwords,
 				     u32 preds, unsigned int pred_qwords)
 {
-	const u64 counts[] = { hweight32(vectors), vector_qwords, hweight32(preds), pred_qwords };
-
-	put_qwords(handle, counts, ARRAY_SIZE(counts));
+	put_counts(handle, hweight32(vectors), vector_qwords, hweight32(preds), pred_qwords);
 
 	/* A constant width gives each of these a loop without branches. */
 	if (vector_qwords == PERF_X86_XMM_QWORDS)
@@ -144,7 +154,10 @@ static __always_inline void put_simd(struct perf_output_handle *handle,
 	else
 		put_width(handle, view, vectors, PERF_X86_ZMM_QWORDS);
 
-	put_regs(handle, gather_qwords, view->part[FPU_OPMASK], preds, PERF_X86_OPMASK_QWORDS);
+	if (preds == PERF_X86_SIMD_PRED_MASK)
+		put_qwords(handle, view->part[FPU_OPMASK], PERF_X86_SIMD_PRED_REGS_MAX);
+	else
+		put_regs(handle, gather_qwords, view->part[FPU_OPMASK], preds, 1);
 }
 
 #endif /* _X86_EVENTS_XREGS_COPY_H */

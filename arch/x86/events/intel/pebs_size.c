@@ -42,6 +42,8 @@ unsigned int intel_pebs_adaptive_size(void *at, void *top)
 		next += ((groups >> PEBS_DATACFG_LBR_SHIFT) + 1) * sizeof(struct lbr_entry);
 	if (groups & (PEBS_DATACFG_CNTR | PEBS_DATACFG_METRICS))
 		next = skip_counters(next, end);
+	else if (next <= end)
+		this_cpu_write(cpu_hw_events.pebs_sound_header, pebs_adaptive_header(basic));
 
 	return next <= end ? basic->format_size : 0;
 }
@@ -95,5 +97,8 @@ unsigned int intel_pebs_arch_size(void *at, void *top)
 		size += header->size;
 	} while (first->basic && arch_pebs_record_continued(header));
 
+	/* The size of these two groups is not in the header. */
+	if (header == first && first->lbr != ARCH_PEBS_LBR_NUM_VAR && !first->cntr)
+		this_cpu_write(cpu_hw_events.pebs_sound_header, first->format);
 	return size;
 }

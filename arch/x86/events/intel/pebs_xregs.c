@@ -28,24 +28,30 @@ int intel_pebs_xregs_config(struct perf_event *event, u32 recordable)
 	if (attr->aux_output && (user || event_has_simd_regs(event)))
 		return -EOPNOTSUPP;
 
-	event->xregs.recorded = true;
+	event->xregs.recorded = event_has_simd_regs(event) || event_has_extended_regs(event);
 	return (user | intr) & ~recordable ? -EINVAL : 0;
 }
 
-/* Tie @data to a record, so far without registers. Return NULL if @event wants none. */
-struct perf_xregs_record *intel_pebs_xregs_begin(struct perf_event *event,
-						 struct perf_sample_data *data)
+/* Tie @data to a record, so far without registers. */
+struct perf_xregs_record *intel_pebs_xregs_begin(struct perf_sample_data *data)
 {
-	struct perf_xregs_record *record;
+	struct perf_xregs_record *record = this_cpu_ptr(&pebs_record);
 
-	if (!event->xregs.wanted[PERF_REGS_USER] && !event->xregs.wanted[PERF_REGS_INTR])
-		return NULL;
-
-	record = this_cpu_ptr(&pebs_record);
 	*record = (struct perf_xregs_record) { .view = fpu_zero_view };
 	data->xregs_record = record;
 	data->sample_flags |= PERF_SAMPLE_XREGS_RECORD;
 	return record;
+}
+
+/* The same for an adaptive record, which gave @regs. @xmm is NULL if it lacks that group. */
+void intel_pebs_xregs_adaptive(struct perf_sample_data *data, struct pt_regs *regs,
+			       const struct pebs_xmm *xmm)
+{
+	struct perf_xregs_record *record = intel_pebs_xregs_begin(data);
+
+	record->user = user_mode(regs);
+	if (xmm)
+		intel_pebs_xregs_add(record, FPU_XMM, xmm->xmm);
 }
 
 /* Add a part to @record. @values is NULL for one in its initial state. */

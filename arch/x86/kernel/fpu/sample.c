@@ -208,8 +208,8 @@ static __always_inline void view_cpu(struct fpu_view *view, u32 xfeatures, unsig
 	area_view(view, area, &scratch_layout, saved_xfeatures(area), xfeatures);
 }
 
-static __always_inline void view_buffer(struct fpu_view *view, const union fpregs_state *area,
-					u32 xfeatures)
+static noinline void view_buffer(struct fpu_view *view, const union fpregs_state *area,
+				 u32 xfeatures)
 {
 	bool grown = use_xsave() && (area->xsave.header.xcomp_bv & XFEATURE_MASK_USER_DYNAMIC);
 	const struct area_layout *layout = &task_layouts[grown];
