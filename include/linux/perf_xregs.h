@@ -8,6 +8,7 @@
 #ifndef _LINUX_PERF_XREGS_H
 #define _LINUX_PERF_XREGS_H
 
+#include <linux/bits.h>
 #include <linux/errno.h>
 #include <linux/types.h>
 
@@ -18,7 +19,7 @@ struct perf_sample_data;
 struct perf_xregs_record;
 
 /* In perf_sample_data::sample_flags, and no bit of the ABI: xregs_record is set. */
-#define PERF_SAMPLE_XREGS_RECORD	(1ULL << 63)
+#define PERF_SAMPLE_XREGS_RECORD	BIT_ULL(63)
 
 enum perf_regs_side {
 	PERF_REGS_USER,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The scratch areas cannot be had. This needs fault injection, and a kernel that has just booted. */
+/* No memory for the scratch areas. This needs fault injection, and a kernel that is fresh. */
 #include "model.h"
 
 static int open_failing(const struct perf_event_attr *attr, int nth)

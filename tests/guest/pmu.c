@@ -217,6 +217,7 @@ TEST_F(pebs, batching)
 
 	for (unsigned int i = 0; i < 2 * ARRAY_SIZE(extra); i++) {
 		struct perf_event_attr attr = self->attr;
+		bool batched = self->source == LARGE_PEBS && !extra[i / 2];
 		long nmis = nmi_count(), samples;
 		struct ring *ring;
 
@@ -225,11 +226,8 @@ TEST_F(pebs, batching)
 		source_run(ring, PEBS, &first, TIMES);
 		samples = expect_right(_metadata, ring, &first, TIMES);
 		nmis = nmi_count() - nmis;
-		if (self->source == LARGE_PEBS && !extra[i / 2]) {
-			ASSERT_LE(nmis, samples / 10);
-		} else {
-			ASSERT_EQ(samples, nmis);
-		}
+		ASSERT_GE(nmis, batched ? 0 : samples);
+		ASSERT_LE(nmis, batched ? samples / 10 : samples);
 		ring_close(ring);
 	}
 }
@@ -359,7 +357,7 @@ TEST_F(nmi, exact)
 		ASSERT_NE(last_ip, sample.ip);
 		last_ip = sample.ip;
 		is = judge(ring, &sample.side[USER], &second.values) == RIGHT;
-		ASSERT_EQ(RIGHT, judge(ring, &sample.side[INTR], is ? &second.values : &first.values));
+		ASSERT_EQ(RIGHT, judge(ring, &sample.side[INTR], &(is ? &second : &first)->values));
 		changes += is != was;
 		was = is;
 	}

@@ -145,7 +145,8 @@ TEST_F_TIMEOUT(load, workers, 3600)
 	int status;
 
 	ASSERT_EQ(CPUS, sysconf(_SC_NPROCESSORS_ONLN));
-	shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
+		      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (!fork())
 		disturb();
 

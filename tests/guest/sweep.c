@@ -24,7 +24,7 @@ static const struct state *unchanged[] = { &own, NULL };
 struct task {
 	int tid;
 	const struct state **series;
-	unsigned int user_at, intr_at;
+	unsigned int at[NR_SIDES];
 };
 
 FIXTURE(sweep) {
@@ -34,6 +34,8 @@ FIXTURE(sweep) {
 	bool may_see_kernel;
 	unsigned long kernel_seen;
 };
+
+typedef FIXTURE_DATA(sweep) sweep_data;
 
 /* Between them, these registers touch every component. */
 static struct perf_event_attr sweep_attr(void)
@@ -133,7 +135,7 @@ static unsigned long count_distinct(__u64 *ips, unsigned long nr)
 	return distinct;
 }
 
-static void check(struct __test_metadata *_metadata, FIXTURE_DATA(sweep) *self, unsigned long least)
+static void check(struct __test_metadata *_metadata, sweep_data *self, unsigned long least)
 {
 	__u64 *ips = malloc(self->ring->page->data_head / 4), lost;
 	struct tally tally = {};
@@ -146,14 +148,16 @@ static void check(struct __test_metadata *_metadata, FIXTURE_DATA(sweep) *self, 
 
 		if (task->tid && task->tid != sample.tid)
 			task = &stranger;
-		verdicts[USER] = follow(self->ring, &sample.side[USER], task->series, &task->user_at);
-		verdicts[INTR] = follow(self->ring, &sample.side[INTR], task->series, &task->intr_at);
+		for (int side = 0; side < NR_SIDES; side++)
+			verdicts[side] = follow(self->ring, &sample.side[side], task->series,
+						&task->at[side]);
 
 		/* A kernel FPU section starts with zeros. */
 		if (verdicts[INTR] == WRONG && self->may_see_kernel) {
 			unsigned int at = 0;
 
-			verdicts[INTR] = follow(self->ring, &sample.side[INTR], SERIES(&zero, &kernel), &at);
+			verdicts[INTR] = follow(self->ring, &sample.side[INTR],
+						SERIES(&zero, &kernel), &at);
 			self->kernel_seen += at;
 		}
 
@@ -164,11 +168,13 @@ static void check(struct __test_metadata *_metadata, FIXTURE_DATA(sweep) *self, 
 		ips[tally.samples++] = sample.ip;
 	}
 
-	ksft_print_msg("sweep %s%s: %lu samples at %lu addresses; REGS_USER %lu right %lu not captured %lu wrong; REGS_INTR %lu right %lu not captured %lu wrong\n",
-		       _metadata->name, sizeof(long) == 4 ? "_ia32" : "", tally.samples,
-		       count_distinct(ips, tally.samples),
-		       tally.side[USER][RIGHT], tally.side[USER][NOT_CAPTURED], tally.side[USER][WRONG],
-		       tally.side[INTR][RIGHT], tally.side[INTR][NOT_CAPTURED], tally.side[INTR][WRONG]);
+	printf("# sweep %s%s: %lu samples at %lu addresses", _metadata->name,
+	       sizeof(long) == 4 ? "_ia32" : "", tally.samples, count_distinct(ips, tally.samples));
+	for (int side = 0; side < NR_SIDES; side++)
+		printf("; %s %lu right %lu not captured %lu wrong", side == USER ? "USER" : "INTR",
+		       tally.side[side][RIGHT], tally.side[side][NOT_CAPTURED],
+		       tally.side[side][WRONG]);
+	putchar('\n');
 	ring_count(self->ring, &lost);
 	ASSERT_EQ(0, lost);
 	ASSERT_EQ(0, tally.side[USER][WRONG]);
@@ -177,12 +183,12 @@ static void check(struct __test_metadata *_metadata, FIXTURE_DATA(sweep) *self, 
 }
 
 /* Also demand that a task's samples have reached the end of its series. */
-static void check_whole(struct __test_metadata *_metadata, FIXTURE_DATA(sweep) *self,
+static void check_whole(struct __test_metadata *_metadata, sweep_data *self,
 			unsigned long least)
 {
 	check(_metadata, self, least);
 	for (int i = 0; i < 2 && self->tasks[i].series; i++)
-		ASSERT_TRUE(!self->tasks[i].series[self->tasks[i].user_at + 1]);
+		ASSERT_TRUE(!self->tasks[i].series[self->tasks[i].at[USER] + 1]);
 }
 
 #define SWEEP(name) TEST_F_TIMEOUT(sweep, name, 3600)
@@ -208,7 +214,7 @@ SWEEP(context_switch)
 }
 
 /* The section leaves most registers alone. They hold the task's, or its partner's. */
-static void sweep_section(struct __test_metadata *_metadata, FIXTURE_DATA(sweep) *self, int section)
+static void sweep_section(struct __test_metadata *_metadata, sweep_data *self, int section)
 {
 	begin(self->ring);
 	section_run(section);
@@ -234,7 +240,7 @@ SWEEP(kernel_thread_section)
 }
 
 /* The privileged event stays open, so that the kernel's sections can be sampled. */
-static void sweep_unprivileged(struct __test_metadata *_metadata, FIXTURE_DATA(sweep) *self,
+static void sweep_unprivileged(struct __test_metadata *_metadata, sweep_data *self,
 			       int paranoid)
 {
 	struct perf_event_attr attr = sweep_attr();
@@ -411,7 +417,7 @@ static int make_vcpu(struct __test_metadata *_metadata, __u16 loops)
 {
 	/* 1: mov $loops, %cx; 2: loop 2b; out %al, $0; jmp 1b */
 	const __u8 code[] = { 0xb9, loops, loops >> 8, 0xe2, 0xfe, 0xe6, 0, 0xeb, 0xf7 };
-	static _Alignas(4096) __u8 memory[4096];
+	static __u8 memory[4096] __attribute__((__aligned__(4096)));
 	struct kvm_userspace_memory_region region = {
 		0, 0, 0xffff0000, sizeof(memory), (unsigned long)memory,
 	};

@@ -85,7 +85,8 @@ static void run_arguments(void)
 	const double values[] = { 0.1, -2, 14 };
 
 	asm volatile("movsd %0, %%xmm0; movsd %1, %%xmm1; movsd %2, %%xmm14; call marker"
-		     : : "m" (values[0]), "m" (values[1]), "m" (values[2]) : "xmm0", "xmm1", "xmm14");
+		     : : "m" (values[0]), "m" (values[1]), "m" (values[2])
+		     : "xmm0", "xmm1", "xmm14");
 }
 
 static void run_nan(void)
@@ -97,7 +98,7 @@ static void run_nan(void)
 /* From 2^-1000, 22 halvings are normal and the next 52 subnormal. */
 static void run_filters(void)
 {
-	double a = 0x1p-1000, b = a;
+	double a = __builtin_ldexp(1, -1000), b = a;
 
 	for (int i = 0; i < 100; i++) {
 		a = decaying(a);
@@ -116,7 +117,8 @@ static void run_self_check(void)
 		     ".set i, i + 1; .endr\n"
 		     "1: .set i, 0; .rept 32\n"
 		     ".macro test_one n; vmovdqu64 %%zmm\\n, (%2)\n"
-		     ".irp lane, 0, 8, 16, 24, 32, 40, 48, 56; cmpq $\\n + 1, \\lane(%2); jne 2f; .endr\n"
+		     ".irp lane, 0, 8, 16, 24, 32, 40, 48, 56\n"
+		     "cmpq $\\n + 1, \\lane(%2); jne 2f; .endr\n"
 		     ".if \\n < 8; kmovq %%k\\n, %%rax; cmp $\\n + 1, %%rax; jne 2f; .endif\n"
 		     ".endm; test_one %%i; .purgem test_one\n"
 		     ".set i, i + 1; .endr; .noaltmacro\n"

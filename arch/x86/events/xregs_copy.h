@@ -9,8 +9,8 @@
 #define _X86_EVENTS_XREGS_COPY_H
 
 #include <linux/perf_event.h>
+#include <linux/perf_regs.h>
 #include <asm/fpu/sample.h>
-#include <asm/perf_regs.h>
 
 /* Write @nr registers of @qwords each, from register @first on, to @to. */
 typedef void (*gather_t)(u64 *to, const void *from, unsigned long first, unsigned long nr,

@@ -174,7 +174,8 @@ static u64 read_float(const struct lane_type *type, const char *text)
 	if (type->bits != 16)
 		return type->bits == 64 ? d.bits : f.bits;
 	if (isinf(d.value))
-		return (d.bits >> 63) << 15 | (0x7fff >> type->fraction_bits << type->fraction_bits);
+		return (d.bits >> 63) << 15 |
+		       (0x7fff >> type->fraction_bits << type->fraction_bits);
 
 	exponent = max(d.value ? ilogb(d.value) : least, least);
 	return (d.bits >> 63) << 15 | (((exponent - least) << type->fraction_bits) +

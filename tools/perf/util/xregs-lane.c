@@ -12,7 +12,8 @@
 #include "xregs-lane.h"
 
 static const struct lane_type types[] = {
-	{ "f16", 'f', 16, 10 }, { "bf16", 'f', 16, 7 }, { "f32", 'f', 32, 23 }, { "f64", 'f', 64, 52 },
+	{ "f16", 'f', 16, 10 }, { "bf16", 'f', 16, 7 },
+	{ "f32", 'f', 32, 23 }, { "f64", 'f', 64, 52 },
 	{ "i8", 'i', 8, 0 }, { "i16", 'i', 16, 0 }, { "i32", 'i', 32, 0 }, { "i64", 'i', 64, 0 },
 	{ "u8", 'u', 8, 0 }, { "u16", 'u', 16, 0 }, { "u32", 'u', 32, 0 }, { "u64", 'u', 64, 0 },
 	{ "x8", 'x', 8, 0 }, { "x16", 'x', 16, 0 }, { "x32", 'x', 32, 0 }, { "x64", 'x', 64, 0 },
@@ -78,7 +79,8 @@ static double magnitude(const struct lane_type *type, u64 bits)
 
 	if (exponent)
 		significand |= 1ULL << type->fraction_bits;
-	return ldexp(significand, (exponent ?: 1) - max_exponent(type) / 2 - (int)type->fraction_bits);
+	return ldexp(significand,
+		     (exponent ?: 1) - max_exponent(type) / 2 - (int)type->fraction_bits);
 }
 
 static bool reads_back(const struct lane_type *type, u64 bits, struct decimal number)

@@ -46,7 +46,8 @@ static void add_type(char *item)
 		xregs_usage_err("--reg-type: \"%s\" is no vector or opmask register; name one like xmm0 or k1.\n",
 				item);
 	if (set.preds && type->kind == 'f')
-		xregs_usage_err("--reg-type: %s holds no floats; use a type like x16 or u64.\n", item);
+		xregs_usage_err("--reg-type: %s holds no floats; use a type like x16 or u64.\n",
+				item);
 
 	mask = set.vectors | set.preds;
 	for (unsigned int nr = 0; nr < PERF_X86_SIMD_VEC_REGS_MAX; nr++) {

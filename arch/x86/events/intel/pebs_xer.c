@@ -23,8 +23,7 @@ static const struct xer_part {
 	{ ARCH_PEBS_VECR_H16ZMM,	FPU_ZMM16,	sizeof(struct avx_512_hi16_state) },
 };
 
-#define for_each_xer_part(p) \
-	for (const struct xer_part *p = xer_parts; p < xer_parts + ARRAY_SIZE(xer_parts); p++)
+#define XER_PARTS_END	(xer_parts + ARRAY_SIZE(xer_parts))
 
 static u32 xfeature_of(const struct xer_part *p)
 {
@@ -36,7 +35,7 @@ u32 intel_arch_pebs_xfeatures(u64 caps)
 {
 	u32 xfeatures = caps & ARCH_PEBS_GPR ? XFEATURE_MASK_CET_USER : 0;
 
-	for_each_xer_part(p) {
+	for (const struct xer_part *p = xer_parts; p < XER_PARTS_END; p++) {
 		if (caps & p->bit)
 			xfeatures |= xfeature_of(p);
 	}
@@ -52,7 +51,7 @@ u64 intel_arch_pebs_xregs_bits(struct perf_event *event)
 	if (!xfeatures)
 		return 0;
 
-	for_each_xer_part(p) {
+	for (const struct xer_part *p = xer_parts; p < XER_PARTS_END; p++) {
 		if (xfeatures & xfeature_of(p))
 			bits |= p->bit;
 	}
@@ -66,7 +65,7 @@ unsigned int intel_arch_pebs_xer_size(const struct arch_pebs_header *header)
 	if (!(header->format & ARCH_PEBS_VECR_MASK))
 		return 0;
 
-	for_each_xer_part(p) {
+	for (const struct xer_part *p = xer_parts; p < XER_PARTS_END; p++) {
 		if (header->format & p->bit)
 			size += p->size;
 	}
@@ -80,7 +79,7 @@ void intel_arch_pebs_add_xer(struct perf_xregs_record *record,
 {
 	const void *at = xer + 1;
 
-	for_each_xer_part(p) {
+	for (const struct xer_part *p = xer_parts; p < XER_PARTS_END; p++) {
 		if (!(header->format & p->bit))
 			continue;
 

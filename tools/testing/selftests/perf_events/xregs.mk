@@ -7,7 +7,8 @@ XREGS_DEPS := $(XREGS_LIB) $(XREGS_LIB:.c=.h)
 XREGS_CFLAGS := -O2 -static -fno-pie -mgeneral-regs-only -fno-strict-aliasing \
 		-fno-tree-loop-distribute-patterns -fcf-protection=none
 
-xregs_can_build = $(shell ../x86/check_cc.sh "$(CC)" ../x86/trivial_$(1)bit_program.c -m$(1) -static)
+xregs_can_build = $(shell ../x86/check_cc.sh "$(CC)" \
+		    ../x86/trivial_$(1)bit_program.c -m$(1) -static)
 XREGS_BITS := $(foreach bits,64 32,$(if $(filter 1,$(call xregs_can_build,$(bits))),$(bits)))
 TEST_GEN_PROGS += $(foreach bits,$(XREGS_BITS), \
 		    $(addsuffix _$(bits),xregs_values xregs_records xregs_attr))

@@ -30,8 +30,7 @@ static struct component {
 	{ X_APX,	16, 1, AT(egpr), 1 },
 };
 
-#define for_each_component(c) \
-	for (struct component *c = components; c < components + ARRAY_SIZE(components); c++)
+#define COMPONENTS_END	(components + ARRAY_SIZE(components))
 
 static struct state cleared;
 
@@ -58,7 +57,7 @@ static void __attribute__((__constructor__)) probe_cpu(void)
 	cpu.vectors = !LONG_MODE ? 8 : cpu.usable & X_ZMM16 ? 32 : 16;
 	cpu.qwords = cpu.usable & X_ZMM_HIGH ? 8 : cpu.usable & X_YMM ? 4 : 2;
 
-	for_each_component(comp) {
+	for (struct component *comp = components; comp < COMPONENTS_END; comp++) {
 		if (comp->bit & cpu.usable & ~X_SSE)
 			__cpuid_count(0xd, __builtin_ctz(comp->bit), a, comp->offset, c, d);
 	}
@@ -77,7 +76,7 @@ void state_fill(struct state *state, unsigned int owner, unsigned int round, __u
 	*(__u32 *)(state->image + MXCSR_OFFSET) = 0x1f80;
 	*(__u64 *)(state->image + HEADER_OFFSET) = used;
 
-	for_each_component(c) {
+	for (struct component *c = components; c < COMPONENTS_END; c++) {
 		__u64 *image = (__u64 *)(state->image + c->offset);
 
 		for (unsigned int i = 0; (used & c->bit) && i < c->regs * c->qwords; i++) {
@@ -124,7 +123,7 @@ bool state_is_loaded(const struct state *state)
 		asm volatile("fxsave %0" : "+m" (image));
 	}
 
-	for_each_component(c) {
+	for (struct component *c = components; c < COMPONENTS_END; c++) {
 		const __u64 *want = (const __u64 *)(state->image + c->offset);
 		const __u64 *have = (const __u64 *)(image + c->offset);
 

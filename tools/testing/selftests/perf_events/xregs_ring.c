@@ -136,7 +136,8 @@ static const __u64 *parse_block(const __u64 *at, struct block *block, struct mas
 		block->nr_pred = *at++;
 		block->pred_qwords = *at++;
 		block->data = at;
-		at += block->nr_vectors * block->vector_qwords + block->nr_pred * block->pred_qwords;
+		at += block->nr_vectors * block->vector_qwords;
+		at += block->nr_pred * block->pred_qwords;
 	}
 	return at;
 }
@@ -162,7 +163,8 @@ static void parse(const struct perf_event_attr *attr, const __u64 *record, struc
 		at += *at / 8 + 1;
 
 	if (8 * (at - record) != sample->size)
-		ksft_exit_fail_msg("a record of %u bytes holds %td\n", sample->size, 8 * (at - record));
+		ksft_exit_fail_msg("a record of %u bytes holds %td\n",
+				   sample->size, 8 * (at - record));
 }
 
 /* Read the record at the ring's position, where it is unless it wraps. */
@@ -283,8 +285,9 @@ void show(const struct sample *sample, enum side side)
 	__u64 words = block->nr_vectors * block->vector_qwords;
 
 	ksft_print_msg("%s of %u at %#llx: abi %llu, %llu x %llu + %llu x %llu, %#llx ... %#llx\n",
-		       side == USER ? "REGS_USER" : "REGS_INTR", sample->tid, sample->ip, block->abi,
-		       block->nr_vectors, block->vector_qwords, block->nr_pred, block->pred_qwords,
+		       side == USER ? "REGS_USER" : "REGS_INTR", sample->tid, sample->ip,
+		       block->abi, block->nr_vectors, block->vector_qwords,
+		       block->nr_pred, block->pred_qwords,
 		       words ? block->data[0] : 0, words ? block->data[words - 1] : 0);
 }
 

@@ -24,10 +24,7 @@ static long watched;
 static char fresh_page[4096] __attribute__((__aligned__(4096)));
 static int to_partner[2], from_partner[2];
 
-asm(".pushsection .text\n"
-    ".globl probe_target\n"
-    "probe_target: nop; ret\n"
-    ".popsection");
+asm(".pushsection .text; .globl probe_target; probe_target: nop; ret; .popsection");
 
 void spin(unsigned long loops)
 {
@@ -197,7 +194,7 @@ static int bpf(int command, union bpf_attr attr)
 	int result = syscall(SYS_bpf, command, &attr, sizeof(attr));
 
 	if (result < 0)
-		ksft_exit_fail_msg("bpf command %d: %s\n", command, strerror(errno));
+		ksft_exit_fail_msg("BPF command %d: %s\n", command, strerror(errno));
 	return result;
 }
 

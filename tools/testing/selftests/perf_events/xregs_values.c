@@ -23,24 +23,23 @@ FIXTURE_VARIANT(source) {
 	enum source source;
 };
 
-#define SOURCE(name, id) FIXTURE_VARIANT_ADD(source, name) { id }
-SOURCE(cpu_clock, CPU_CLOCK);
-SOURCE(task_clock, TASK_CLOCK);
-SOURCE(page_fault, PAGE_FAULT);
-SOURCE(context_switch, CONTEXT_SWITCH);
-SOURCE(tracepoint, TRACEPOINT);
-SOURCE(after_sleep, AFTER_SLEEP);
-SOURCE(kprobe, KPROBE);
-SOURCE(kretprobe, KRETPROBE);
-SOURCE(uprobe, UPROBE);
-SOURCE(uretprobe, URETPROBE);
-SOURCE(breakpoint, BREAKPOINT);
-SOURCE(watchpoint, WATCHPOINT);
-SOURCE(bpf_output, BPF_OUTPUT);
-SOURCE(pmu, PMU);
-SOURCE(pebs, PEBS);
-SOURCE(large_pebs, LARGE_PEBS);
-SOURCE(ibs, IBS);
+FIXTURE_VARIANT_ADD(source, cpu_clock) { CPU_CLOCK };
+FIXTURE_VARIANT_ADD(source, task_clock) { TASK_CLOCK };
+FIXTURE_VARIANT_ADD(source, page_fault) { PAGE_FAULT };
+FIXTURE_VARIANT_ADD(source, context_switch) { CONTEXT_SWITCH };
+FIXTURE_VARIANT_ADD(source, tracepoint) { TRACEPOINT };
+FIXTURE_VARIANT_ADD(source, after_sleep) { AFTER_SLEEP };
+FIXTURE_VARIANT_ADD(source, kprobe) { KPROBE };
+FIXTURE_VARIANT_ADD(source, kretprobe) { KRETPROBE };
+FIXTURE_VARIANT_ADD(source, uprobe) { UPROBE };
+FIXTURE_VARIANT_ADD(source, uretprobe) { URETPROBE };
+FIXTURE_VARIANT_ADD(source, breakpoint) { BREAKPOINT };
+FIXTURE_VARIANT_ADD(source, watchpoint) { WATCHPOINT };
+FIXTURE_VARIANT_ADD(source, bpf_output) { BPF_OUTPUT };
+FIXTURE_VARIANT_ADD(source, pmu) { PMU };
+FIXTURE_VARIANT_ADD(source, pebs) { PEBS };
+FIXTURE_VARIANT_ADD(source, large_pebs) { LARGE_PEBS };
+FIXTURE_VARIANT_ADD(source, ibs) { IBS };
 
 FIXTURE_SETUP(source)
 {
@@ -75,7 +74,8 @@ static void check(struct __test_metadata *_metadata, const struct perf_event_att
 	}
 	/* After the partner has run, the CPU holds its values and not ours. */
 	if (attr->sample_type & PERF_SAMPLE_REGS_INTR)
-		ASSERT_GE(tally.side[INTR][source == AFTER_SLEEP ? NOT_CAPTURED : RIGHT], TIMES / 2);
+		ASSERT_GE(tally.side[INTR][source == AFTER_SLEEP ? NOT_CAPTURED : RIGHT],
+			  TIMES / 2);
 }
 
 TEST_F(source, each_side)
@@ -94,7 +94,7 @@ TEST_F(source, subsets)
 	ask_all(&self->attr, self->components);
 	srandom(variant->source);
 
-	for (unsigned int qwords = 2; qwords <= self->attr.sample_simd_vec_reg_qwords; qwords *= 2) {
+	for (int qwords = 2; qwords <= self->attr.sample_simd_vec_reg_qwords; qwords *= 2) {
 		struct perf_event_attr attr = self->attr;
 
 		for (int side = 0; side < NR_SIDES; side++) {
