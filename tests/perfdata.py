@@ -3,12 +3,20 @@
 import struct
 
 SAMPLE_IP, SAMPLE_TID, SAMPLE_REGS_USER, SAMPLE_REGS_INTR = 1, 2, 1 << 12, 1 << 18
-FEATURES = 1 << 3 | 1 << 6 | 1 << 7  # host name, architecture, number of CPUs
 HEADER_SIZE, ATTR_SIZE = 104, 176
 
 
 def double(value):
     return struct.unpack("<Q", struct.pack("<d", value))[0]
+
+
+def text(value):
+    return "I64s", 64, value.encode()
+
+
+# From bit 3 on: host, kernel, perf's version, architecture, number of CPUs, CPU and CPUID.
+FEATURES = [text("test"), text("7.3"), text("7.3"), text("x86_64"), ("2I", 1, 1), text("test"),
+            text("GenuineIntel-6-AD-0")]
 
 
 class File:
@@ -39,12 +47,14 @@ class File:
         with open(path, "wb") as out:
             out.write(self.pack("13Q", 0x32454c4946524550, HEADER_SIZE, ATTR_SIZE + 16,
                                 HEADER_SIZE, ATTR_SIZE + 16, start, end - start, 0, 0,
-                                FEATURES, 0, 0, 0))
+                                (1 << len(FEATURES)) - 1 << 3, 0, 0, 0))
             out.write(self.attr + bytes(16))
             for _ in range(times):
                 out.write(data)
-            out.write(self.pack("6Q", end + 48, 68, end + 116, 68, end + 184, 8))
-            for text in "test", "x86_64":
-                out.write(self.pack("I64s", 64, text.encode()))
-            out.write(self.pack("2I", 1, 1))
+            features = [self.pack(*feature) for feature in FEATURES]
+            at = end + 16 * len(features)
+            for feature in features:
+                out.write(self.pack("2Q", at, len(feature)))
+                at += len(feature)
+            out.write(b"".join(features))
         return path
