@@ -37,7 +37,8 @@ fails() {
 # demo_works COMMAND...
 demo_works() {
 	"$@" | tee "$scratch/demo"
-	same "$(tail -n 2 "$scratch/demo" | xargs)" \
+	# What pow() leaves in XMM1 is its own affair.
+	same "$(tail -n 2 "$scratch/demo" | sed '2s/XMM1.*//' | xargs)" \
 		'probe_libm:pow: ABI:6 XMM0:{5,0} XMM1:{4,0} probe_libm:pow__return: ABI:6 XMM0:{625,0}'
 	same "$(awk '/%  / { print $2, $3 }' "$scratch/demo" | xargs)" '70 4 20 9 10 0.1'
 }

@@ -81,6 +81,8 @@ TEST_F(pebs, values_are_the_records)
 {
 	struct ring *ring = open_idle(&self->attr);
 
+	/* The first look at the ring may fault, which takes longer than the skid. */
+	ASSERT_EQ(0, ring->page->data_head);
 	knob(MODEL_SKID, 2000);
 	state_load(&first);
 	ring_enable(ring);

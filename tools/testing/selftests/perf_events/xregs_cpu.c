@@ -34,6 +34,19 @@ static struct component {
 
 static struct state cleared;
 
+/* A CPU may lack XINUSE, or have one that calls everything used, as QEMU does. */
+static bool tells_use(void)
+{
+	unsigned int a, b, c, d;
+
+	if (!cpu.xsave || !__get_cpuid_count(0xd, 1, &a, &b, &c, &d) || !(a & BIT(2)))
+		return false;
+
+	state_clear();
+	asm volatile("xgetbv" : "=a" (a), "=d" (d) : "c" (1));
+	return !(a & X_YMM);
+}
+
 static void __attribute__((__constructor__)) probe_cpu(void)
 {
 	unsigned int a, b, c, d;
@@ -50,8 +63,6 @@ static void __attribute__((__constructor__)) probe_cpu(void)
 	if (cpu.xsave) {
 		asm volatile("xgetbv" : "=a" (a), "=d" (d) : "c" (0));
 		cpu.enabled = a & X_ALL;
-		__cpuid_count(0xd, 1, a, b, c, d);
-		cpu.tells_use = a & BIT(2);
 	}
 	cpu.usable = cpu.enabled & ~(LONG_MODE ? 0 : X_ZMM16 | X_APX);
 	cpu.vectors = !LONG_MODE ? 8 : cpu.usable & X_ZMM16 ? 32 : 16;
@@ -64,6 +75,7 @@ static void __attribute__((__constructor__)) probe_cpu(void)
 
 	cpu.shadow_stack = LONG_MODE && !shadow_stack_on() && !shadow_stack_off();
 	state_fill(&cleared, 0, 0, 0);
+	cpu.tells_use = tells_use();
 }
 
 void state_fill(struct state *state, unsigned int owner, unsigned int round, __u32 used)
