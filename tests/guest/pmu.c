@@ -401,15 +401,16 @@ TEST_F(nmi, nested)
 	ASSERT_TRUE(source_attr(&trap, BREAKPOINT));
 	ask_all(&timer, X_ALL);
 	ask_all(&trap, X_SSE);
-	timer.sample_period = 1000000;
+	timer.sample_period = 200000;
 	trap.bp_addr = inner;
 	trap.exclude_kernel = 0;
 	self->attr.exclude_kernel = 0;
-	self->attr.sample_period = 1009;
+	/* Longer than the NMI handler, during which AMD's counters run on. */
+	self->attr.sample_period = 7919;
 	self->attr.sample_regs_intr |= BIT(PERF_REG_X86_SP);
 	rings[0] = ring_open(&timer, 0, -1, 1024);
 	rings[1] = ring_open(&trap, 0, -1, 1024);
-	rings[2] = ring_open(&self->attr, 0, -1, 32768);
+	rings[2] = ring_open(&self->attr, 0, -1, 8192);
 
 	state_load(&first);
 	for (int i = 0; i < 3; i++)

@@ -342,14 +342,28 @@ void source_fire(enum source source)
 	}
 }
 
+/* In a virtual machine a timer can be very late, so give it up to 1000 periods. */
+static void await_timer(const struct ring *ring)
+{
+	const __u32 *head = (const __u32 *)&ring->page->data_head;
+	__u32 before = __atomic_load_n(head, __ATOMIC_RELAXED);
+
+	for (int i = 0; i < 1000 && __atomic_load_n(head, __ATOMIC_RELAXED) == before; i++)
+		source_fire(CPU_CLOCK);
+}
+
 void source_run(struct ring *ring, enum source source, const struct state *state, int times)
 {
 	bool intact;
 
 	state_load(state);
 	ring_enable(ring);
-	while (times--)
-		source_fire(source);
+	while (times--) {
+		if (source == CPU_CLOCK || source == TASK_CLOCK)
+			await_timer(ring);
+		else
+			source_fire(source);
+	}
 	ring_disable(ring);
 	intact = state_is_loaded(state);
 	state_clear();
