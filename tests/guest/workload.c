@@ -144,6 +144,11 @@ static void run_gather(void)
 		     : : "r" (index) : "rax", "xmm0", "xmm1");
 }
 
+static void print_address_of_power(void)
+{
+	printf("%p\n", power);
+}
+
 static void print_address_of_gather(void)
 {
 	void *address;
@@ -181,6 +186,7 @@ int main(int argc, char **argv)
 		{ "self_check", run_self_check }, { "upper_halves", run_upper_halves },
 		{ "gather", run_gather }, { "shadow_stack", run_shadow_stack },
 		{ "spin", run_spin }, { "address_of_gather", print_address_of_gather },
+		{ "address_of_power", print_address_of_power },
 	};
 
 	for (size_t i = 0; argc > 1 && i < sizeof(programs) / sizeof(programs[0]); i++) {
