@@ -46,6 +46,9 @@ key() {
 	sha256sum | cut -c1-16
 }
 
+# Each checkout of this project has its own.
+TEST_LOGS=$CACHE/logs/tests-$(key <<<"$TOP" | cut -c1-6)
+
 # hash_files DIR PATH...: the names, modes and contents of the files in PATH.
 hash_files() (
 	cd "$1"

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* No memory for the scratch areas. This needs fault injection, and a kernel that is fresh. */
+#include <sys/mount.h>
+
 #include "model.h"
 
 static int open_failing(const struct perf_event_attr *attr, int nth)
@@ -34,6 +36,10 @@ TEST(no_memory)
 	static struct state state;
 	struct ring *ring;
 	int first;
+
+	ASSERT_EQ(0, mount("debugfs", "/sys/kernel/debug", "debugfs", 0, NULL));
+	write_file("/sys/kernel/debug/failslab/ignore-gfp-wait", "N");
+	write_file("/sys/kernel/debug/failslab/verbose", "0");
 
 	ASSERT_TRUE(source_attr(&plain, PAGE_FAULT));
 	ASSERT_GE(event_open(&plain, 0, -1), 0);
