@@ -246,7 +246,7 @@ unsigned int perf_xregs_prepare(struct perf_event *event, struct perf_sample_dat
 	struct perf_regs *regs = regs_of(data, side);
 	struct perf_xregs_shape *shape = &regs->xregs;
 	unsigned int qwords = 4;
-	u32 __uninitialized in_use;
+	u32 in_use;
 
 	if (data->sample_flags & PERF_SAMPLE_XREGS_RECORD)
 		shape->source = source_of_record(event, data->xregs_record, side, &in_use);

@@ -200,7 +200,8 @@ bool ring_next(struct ring *ring, struct sample *sample)
 			end = 0;
 		else if (!ring->overwrite)
 			ring->page->data_tail = ring->position;
-		if (ring->position == end)
+		/* A 32-bit kernel's head has 32 bits. */
+		if ((__u32)ring->position == (__u32)end)
 			return false;
 
 		record = take_record(ring);
