@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+/* No compiler passes a probe's argument in XMM0 unless it is told to. */
+#define STAP_SDT_ARG_CONSTRAINT Yz
 #include <sys/sdt.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -71,13 +73,9 @@ static void run_histogram(void)
 		power(i % 10 < 7 ? 4 : i % 10 < 9 ? 9 : 2, 2);
 }
 
-/* No compiler passes a probe's argument in XMM0 unless it is told to. */
 static void run_usdt(void)
 {
-	const double value = 1.5;
-
-	asm volatile("movsd %0, %%xmm0\n" STAP_PROBE_ASM(workload, value, 8f@%%xmm0)
-		     : : "m" (value) : "xmm0");
+	STAP_PROBE1(workload, value, 1.5);
 }
 
 static void run_arguments(void)
