@@ -19,18 +19,19 @@ prepare_qemu() {
 }
 
 # Bochs boots from a CD, but puts the initrd straight into memory, which is quicker.
-# The kernel corrupts its free lists when it frees that one, hence retain_initrd.
+# The kernel does not reserve the memory of initrdmem= by itself, hence memmap=.
 # Its TSC ticks once an instruction. Its SYSRET can leave a 32-bit task with a
 # 16-bit stack on Intel models too, which vdso32=0 avoids.
 prepare_bochs() {
-	local bochs khz=200000 initrd=0x10000000
+	local bochs size khz=200000 initrd=0x10000000
 
 	bochs=$("$TOP/vm/bochs/build")/bochs
 	mkdir "$run/cd"
 	cp /usr/lib/ISOLINUX/isolinux.bin /usr/lib/syslinux/modules/bios/ldlinux.c32 "$run/cd"
 	cp "$kernel" "$run/cd/linux"
+	size=$((($(stat -c %s "$run/initrd") + 4095) / 4096 * 4))K
 	echo "default /linux $cmdline initrdmem=$initrd,$(stat -c %s "$run/initrd")" \
-		"retain_initrd tsc_early_khz=$khz tsc=reliable no_timer_check vdso32=0" >"$run/cd/isolinux.cfg"
+		"memmap=$size\$$initrd tsc_early_khz=$khz tsc=reliable no_timer_check vdso32=0" >"$run/cd/isolinux.cfg"
 	xorriso -as mkisofs -quiet -o "$run/cd.iso" -b isolinux.bin -no-emul-boot \
 		-boot-load-size 4 -boot-info-table "$run/cd" 2>"$run/emulator" ||
 		die "cannot make the boot CD" "$(cat "$run/emulator")"
