@@ -18,9 +18,11 @@ enum { DS_INDEX = 0x28, DS_MAXIMUM = 0x30, DS_THRESHOLD = 0x38, DS_RESET = 0x40 
 #define ADAPTIVE_MEMORY	BIT(0)
 #define ADAPTIVE_GPRS	BIT(1)
 #define ADAPTIVE_XMM	BIT(2)
+#define ADAPTIVE_LBR	BIT(3)
 
 #define ARCH_64BIT	BIT(30)
 #define ARCH_CONTINUED	BIT(31)
+#define ARCH_LBR	BIT(40)
 #define ARCH_XER_LOW	(BIT(49) | BIT(50))
 #define ARCH_XER_HIGH	(BIT(51) | BIT(53) | BIT(54) | BIT(55))
 #define ARCH_GPRS	BIT(61)
@@ -136,6 +138,7 @@ static record fixed_record(Bit64u counters)
 static record adaptive_record(Bit64u counters, Bit64u groups, Bit64u ip)
 {
 	record r = { 0, ip, counters, BX_CPU_THIS_PTR get_TSC() };
+	Bit32u damage = take_damage();
 
 	groups &= ADAPTIVE_MEMORY | ADAPTIVE_GPRS | ADAPTIVE_XMM;
 	if (groups & ADAPTIVE_MEMORY)
@@ -144,7 +147,8 @@ static record adaptive_record(Bit64u counters, Bit64u groups, Bit64u ip)
 		add_gprs(r);
 	if (groups & ADAPTIVE_XMM)
 		add_lanes(r, 0, 0, 2);
-	r[0] = claimed_size(r, take_damage()) << 48 | groups;
+	r[0] = claimed_size(r, damage) << 48 | groups |
+	       (damage == MODEL_MISSING_GROUP ? ADAPTIVE_LBR : 0);
 	return r;
 }
 
@@ -216,7 +220,7 @@ static record fragment(Bit64u groups, Bit64u counter, Bit64u ip, Bit32u damage)
 	if (groups & (ARCH_XER_LOW | ARCH_XER_HIGH))
 		add_xer(r, groups);
 
-	r[0] = groups | claimed_size(r, damage) |
+	r[0] = groups | claimed_size(r, damage) | (damage == MODEL_MISSING_GROUP ? ARCH_LBR : 0) |
 	       (damage == MODEL_NO_LAST_FRAGMENT ? ARCH_CONTINUED : 0);
 	return r;
 }
