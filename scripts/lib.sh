@@ -49,6 +49,10 @@ key() {
 # Each checkout of this project has its own.
 TEST_LOGS=$CACHE/logs/tests-$(key <<<"$TOP" | cut -c1-6)
 
+# For a sweep. Without SSSE3 the kernel starts no FPU section of its own, whose values no test
+# knows. Without FSRM a memcpy() is a loop, which an NMI can split.
+SWEEP_CMDLINE=clearcpuid=ssse3,fsrm
+
 # hash_files DIR PATH...: the names, modes and contents of the files in PATH.
 hash_files() (
 	cd "$1"
