@@ -12,6 +12,7 @@
 #define likely(x)	__builtin_expect(!!(x), 1)
 #define unlikely(x)	__builtin_expect(!!(x), 0)
 #define __ffs64		__builtin_ctzll
+#define U32_MAX		UINT32_MAX
 #define BIT(n)		(1UL << (n))
 #define ARRAY_SIZE(a)	(sizeof(a) / sizeof((a)[0]))
 #define hweight32	__builtin_popcount

@@ -126,6 +126,26 @@ static __always_inline void put_width(struct perf_output_handle *handle,
 	put_regs(handle, gather_high, view->part[FPU_ZMM16], mask >> PERF_X86_H16ZMM_BASE, qwords);
 }
 
+/* Write all ZMM registers and masks in one go, if that is the request and the page has room. */
+static __always_inline bool put_whole(struct perf_output_handle *handle,
+				      const struct fpu_view *view, u32 vectors, u32 preds)
+{
+	struct {
+		u64 low[PERF_X86_H16ZMM_BASE * PERF_X86_ZMM_QWORDS];
+		u64 high[PERF_X86_H16ZMM_BASE * PERF_X86_ZMM_QWORDS];
+		u64 masks[PERF_X86_SIMD_PRED_REGS_MAX];
+	} *to = handle->addr;
+
+	if (vectors != U32_MAX || preds != PERF_X86_SIMD_PRED_MASK || handle->size <= sizeof(*to))
+		return false;
+
+	gather_low(to->low, view, 0, PERF_X86_H16ZMM_BASE, PERF_X86_ZMM_QWORDS);
+	move_qwords(to->masks, view->part[FPU_OPMASK], PERF_X86_SIMD_PRED_REGS_MAX);
+	gather_high(to->high, view->part[FPU_ZMM16], 0, PERF_X86_H16ZMM_BASE, PERF_X86_ZMM_QWORDS);
+	advance(handle, sizeof(*to));
+	return true;
+}
+
 /* The array is on the stack only at the end of a page. */
 static __always_inline void put_counts(struct perf_output_handle *handle,
 				       u64 a, u64 b, u64 c, u64 d)
@@ -147,12 +167,15 @@ static __always_inline void put_simd(struct perf_output_handle *handle,
 	put_counts(handle, hweight32(vectors), vector_qwords, hweight32(preds), pred_qwords);
 
 	/* A constant width gives each of these a loop without branches. */
-	if (vector_qwords == PERF_X86_XMM_QWORDS)
+	if (vector_qwords == PERF_X86_XMM_QWORDS) {
 		put_width(handle, view, vectors, PERF_X86_XMM_QWORDS);
-	else if (vector_qwords == PERF_X86_YMM_QWORDS)
+	} else if (vector_qwords == PERF_X86_YMM_QWORDS) {
 		put_width(handle, view, vectors, PERF_X86_YMM_QWORDS);
-	else
+	} else {
+		if (put_whole(handle, view, vectors, preds))
+			return;
 		put_width(handle, view, vectors, PERF_X86_ZMM_QWORDS);
+	}
 
 	if (preds == PERF_X86_SIMD_PRED_MASK)
 		put_qwords(handle, view->part[FPU_OPMASK], PERF_X86_SIMD_PRED_REGS_MAX);
