@@ -5,6 +5,7 @@
  * this kernel can run.
  */
 #include <elf.h>
+#include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/ptrace.h>
 #include <sys/uio.h>
@@ -16,6 +17,8 @@
 #define GPRS	0xff0fff
 
 static struct state state;
+/* Those of the last mean_ticks(), in order. */
+static long ticks[TIMES];
 
 static int compare(const void *a, const void *b)
 {
@@ -28,7 +31,6 @@ static int compare(const void *a, const void *b)
  */
 static long mean_ticks(void (*once)(void), struct ring *ring)
 {
-	static long ticks[TIMES];
 	long sum = 0, nr = 0;
 
 	if (ring)
@@ -179,8 +181,14 @@ static void measure_others(void)
 
 int main(void)
 {
+	/* The fair scheduler's work differs from boot to boot. */
+	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param) { 1 }))
+		ksft_exit_fail_msg("sched_setscheduler: %s\n", strerror(errno));
+
 	partner_start();
-	printf("two_context_switches %ld 0\n", mean_ticks(partner_run, NULL));
+	/* The least, which is a round without the scheduler's periodic accounting. */
+	mean_ticks(partner_run, NULL);
+	printf("two_context_switches %ld 0\n", ticks[0]);
 	measure_others();
 
 	for (unsigned int s = 0; s < ARRAY_SIZE(sources); s++) {
