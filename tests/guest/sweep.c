@@ -9,6 +9,7 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/ptrace.h>
 #include <ucontext.h>
 #include <linux/io_uring.h>
 #include <linux/kvm.h>
@@ -374,18 +375,39 @@ SWEEP(fork_and_exit)
 }
 
 /* The new program ends the stepping at once, and without a touch of the registers. */
-SWEEP(exec)
+static int start_exec(sweep_data *self, bool traced)
 {
 	static const char * const argv[] = { "stop_stepping", NULL };
+	static const struct state *series[] = { &own, &zero, NULL };
 	int child = fork();
 
 	if (!child) {
+		if (traced && (ptrace(PTRACE_TRACEME) || raise(SIGSTOP)))
+			_exit(1);
 		begin(self->ring);
 		raw_syscall(SYS_execve, (long)argv[0], (long)argv, 0);
 		_exit(1);
 	}
-	self->tasks[1] = (struct task) { child, SERIES(&own, &zero) };
-	wait_for(self->ring, child);
+	self->tasks[1] = (struct task) { child, series };
+	return child;
+}
+
+SWEEP(exec)
+{
+	wait_for(self->ring, start_exec(self, false));
+	check_whole(_metadata, self, 10000);
+}
+
+/* A traced task sleeps as it enters a system call, so exec finds its state in memory. */
+SWEEP(exec_after_sleep)
+{
+	int child = start_exec(self, true);
+
+	state_load(&own);
+	do
+		raw_syscall(SYS_wait4, child, 0, 0);
+	while (!raw_syscall(SYS_ptrace, PTRACE_SYSCALL, child, 0));
+	end(self->ring);
 	check_whole(_metadata, self, 10000);
 }
 
