@@ -29,7 +29,7 @@ prepare_bochs() {
 	mkdir "$run/cd"
 	cp /usr/lib/ISOLINUX/isolinux.bin /usr/lib/syslinux/modules/bios/ldlinux.c32 "$run/cd"
 	cp "$kernel" "$run/cd/linux"
-	size=$((($(stat -c %s "$run/initrd") + 4095) / 4096 * 4))K
+	size=$(((($(stat -c %s "$run/initrd") + 4095) & ~4095) / 1024))K
 	echo "default /linux $cmdline initrdmem=$initrd,$(stat -c %s "$run/initrd")" \
 		"memmap=$size\$$initrd tsc_early_khz=$khz tsc=reliable no_timer_check vdso32=0" >"$run/cd/isolinux.cfg"
 	xorriso -as mkisofs -quiet -o "$run/cd.iso" -b isolinux.bin -no-emul-boot \
