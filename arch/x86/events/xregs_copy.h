@@ -108,8 +108,8 @@ static __always_inline void gather_high(u64 *to, const void *from, unsigned long
 	const u64 *zmm = (const u64 *)from + PERF_X86_ZMM_QWORDS * first;
 
 #ifdef CONFIG_X86_64
-	/* Whole registers are one piece, and eight of them are worth a string move. */
-	if (qwords == PERF_X86_ZMM_QWORDS && nr >= 8) {
+	/* Whole registers are one piece, and twelve of them are worth a string move. */
+	if (qwords == PERF_X86_ZMM_QWORDS && nr >= 12) {
 		nr *= qwords;
 		asm volatile("rep movsq" : "+D" (to), "+S" (zmm), "+c" (nr) : : "memory");
 		return;
