@@ -12,8 +12,10 @@ declare -A BOCHS_MODELS=(
 )
 MEGS=1024
 
+# With a thread for each CPU, QEMU 7.2 can go on running an INT3 that the kernel's
+# code patching has taken out again, and the guest crashes.
 prepare_qemu() {
-	emulator=(qemu-system-x86_64 -nodefaults -display none -no-reboot -accel tcg -cpu max
+	emulator=(qemu-system-x86_64 -nodefaults -display none -no-reboot -accel 'tcg,thread=single' -cpu max
 		-m "$MEGS" -smp "$smp,sockets=$smp" -kernel "$kernel" -initrd "$run/initrd" -append "$cmdline"
 		-serial "file:$run/stdout" -serial "file:$run/stderr" -serial "file:$run/console")
 }

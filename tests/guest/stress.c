@@ -137,7 +137,7 @@ FIXTURE_TEARDOWN(load)
 
 TEST_F_TIMEOUT(load, workers, 3600)
 {
-	long rounds = atol(getenv("ROUNDS") ?: "2000");
+	long rounds = atol(getenv("ROUNDS") ?: "6000");
 	struct tally tallies[2] = {};
 	struct ring *rings[2 * CPUS];
 	__u64 due = 0, all_lost = 0;
