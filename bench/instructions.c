@@ -181,6 +181,8 @@ static void measure_others(void)
 
 int main(void)
 {
+	struct perf_event_attr idle = new_attr();
+
 	/* The fair scheduler's work differs from boot to boot. */
 	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param) { 1 }))
 		ksft_exit_fail_msg("sched_setscheduler: %s\n", strerror(errno));
@@ -190,6 +192,11 @@ int main(void)
 	mean_ticks(partner_run, NULL);
 	printf("two_context_switches %ld 0\n", ticks[0]);
 	measure_others();
+
+	/* perf's scheduler hooks go off a second after the last event. Keep them on. */
+	source_attr(&idle, PAGE_FAULT);
+	if (event_open(&idle, 1, -1) < 0)
+		ksft_exit_fail_msg("cannot open an event for init\n");
 
 	for (unsigned int s = 0; s < ARRAY_SIZE(sources); s++) {
 		for (unsigned int r = 0; r < ARRAY_SIZE(requests); r++)
