@@ -298,19 +298,25 @@ SWEEP(paranoid_minus_1)
 	sweep_unprivileged(_metadata, self, -1);
 }
 
+/* A 32-bit frame has x87 state before the FXSAVE image. */
+#define FRAME_PREFIX	(sizeof(long) == 4 ? 112 : 0)
+#define END_OF_YMM	832
+
 static bool spoil_frame;
+static char *cut_frame;
 
 static void on_signal(int signal, siginfo_t *info, void *context)
 {
-	/* A 32-bit frame has 112 bytes of x87 state before the FXSAVE image. */
-	char *image = (char *)((ucontext_t *)context)->uc_mcontext.fpregs +
-		      (sizeof(long) == 4 ? 112 : 0);
+	mcontext_t *machine = &((ucontext_t *)context)->uc_mcontext;
+	char *image = (char *)machine->fpregs + FRAME_PREFIX;
 
 	state_load(&handler);
 	if (spoil_frame) {
 		*(__u32 *)(image + 24) = ~0U;	/* MXCSR */
 		*(__u32 *)(image + 464) = 0;	/* no XSAVE: the image is copied, then checked */
 	}
+	if (cut_frame)
+		machine->fpregs = (void *)(cut_frame - FRAME_PREFIX);
 }
 
 static void on_bad_frame(int signal)
@@ -346,17 +352,38 @@ static void wait_for(struct ring *ring, int child)
 	end(ring);
 }
 
-SWEEP(bad_signal_frame)
+static void sweep_failing_sigreturn(struct __test_metadata *_metadata, sweep_data *self)
 {
 	int child = fork();
 
-	if (!child) {
-		spoil_frame = true;
+	if (!child)
 		send_signal(self->ring);
-	}
 	self->tasks[1] = (struct task) { child, SERIES(&own, &zero, &handler, &zero) };
 	wait_for(self->ring, child);
 	check_whole(_metadata, self, 1500);
+}
+
+SWEEP(bad_signal_frame)
+{
+	spoil_frame = true;
+	sweep_failing_sigreturn(_metadata, self);
+}
+
+/*
+ * The frame's mapping ends behind YMM, though it claims the later components. It has the
+ * handler's values, so that the part which a 64-bit XRSTOR does load changes nothing.
+ */
+SWEEP(cut_signal_frame)
+{
+	char *pages = mmap(NULL, 8192, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	ASSERT_EQ(0, mprotect(pages + 4096, 4096, PROT_NONE));
+	cut_frame = memcpy(pages + 4096 - 64 - END_OF_YMM, handler.image, END_OF_YMM);
+	*(struct _fpx_sw_bytes *)(cut_frame + 464) = (struct _fpx_sw_bytes) {
+		FP_XSTATE_MAGIC1, 4096, cpu.usable | 1, END_OF_YMM,
+	};
+	*(__u32 *)(cut_frame + END_OF_YMM) = FP_XSTATE_MAGIC2;
+	sweep_failing_sigreturn(_metadata, self);
 }
 
 SWEEP(fork_and_exit)
