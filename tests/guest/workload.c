@@ -164,13 +164,17 @@ static void run_shadow_stack(void)
 	shadow_stack_off();
 }
 
-static void run_spin(void)
+/* As an argument, the value is in XMM0 from the first instruction on. */
+OPAQUE void spin_on(double value)
 {
-	const double value = 1.5;
 	unsigned long loops = 10000000;
 
-	asm volatile("movsd %1, %%xmm0; 1: dec %0; jnz 1b"
-		     : "+r" (loops) : "m" (value) : "xmm0");
+	asm volatile("1: dec %0; jnz 1b" : "+r" (loops) : "Yz" (value));
+}
+
+static void run_spin(void)
+{
+	spin_on(1.5);
 }
 
 int main(int argc, char **argv)
