@@ -5,14 +5,14 @@
 .NOTPARALLEL:
 
 help:
-	@echo 'make demo             build, boot, and show the arguments and result of a call to pow()'
+	@echo 'make demo             build, boot, and show the use of vectors, and floats by name'
 	@echo 'make test             the tests that CI runs; ONLY=PATTERN picks suites'
 	@echo 'make test-full        those, and the long ones'
 	@echo 'make lint             checkpatch, shellcheck, sparse, W=1, pahole, Sphinx'
 	@echo 'make bench            what a sample costs'
 	@echo 'make tree             a git tree of the kernel with a commit a patch'
 	@echo 'make export           write that tree back here'
-	@echo 'make series           whole patches and a cover letter, in out/'
+	@echo 'make series           whole patches and cover letters, for all and for each topic, in out/'
 	@echo 'make apply LINUX=DIR  put the series on a kernel tree of your own'
 	@echo 'make deb              kernel and perf packages, in out/; CONFIG=FILE for your .config'
 	@echo

@@ -19,8 +19,7 @@
 #define ROUNDS		2001
 #define OPAQUE		__attribute__((__noipa__))
 
-static const u64 zeros[128];
-const struct fpu_view fpu_zero_view = { .part = { [0 ... NR_FPU_PARTS - 1] = zeros } };
+const u64 fpu_zero_part[128];
 
 static char ring[RING_PAGES * PAGE] __attribute__((__aligned__(PAGE)));
 static union {
@@ -59,7 +58,7 @@ static OPAQUE void series(struct perf_output_handle *handle)
 	struct fpu_view view;
 
 	area_save(&area.state, xfeatures);
-	area_view(&view, &area, &layout, area.state.xfeatures, xfeatures);
+	view = area_view(&area, &layout, area.state.xfeatures & xfeatures);
 	put_simd(handle, &view, vectors, qwords, preds, !!preds);
 }
 

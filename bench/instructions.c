@@ -179,6 +179,21 @@ static void measure_others(void)
 	kill(tracee, SIGKILL);
 }
 
+/* A hit of a uprobe event with this argument, if the kernel takes it. */
+static void measure_argument(const char *name, const char *fetch)
+{
+	int fd = open("/sys/kernel/tracing/uprobe_events", O_WRONLY | O_TRUNC);
+	long without = mean_ticks(probe_target, NULL);
+
+	if (dprintf(fd, "p:bench/hit /root/instructions:%#llx x=%s\n", file_offset(probe_target),
+		    fetch) < 0)
+		return;
+
+	write_file("/sys/kernel/tracing/events/bench/hit/enable", "1");
+	printf("argument/%s %ld 0\n", name, mean_ticks(probe_target, NULL) - without);
+	write_file("/sys/kernel/tracing/events/bench/hit/enable", "0");
+}
+
 int main(void)
 {
 	struct perf_event_attr idle = new_attr();
@@ -202,5 +217,7 @@ int main(void)
 		for (unsigned int r = 0; r < ARRAY_SIZE(requests); r++)
 			measure(s, r);
 	}
+	measure_argument("u64", "%di:u64");
+	measure_argument("f64", "%xmm0:f64");
 	return 0;
 }

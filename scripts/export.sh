@@ -8,7 +8,7 @@
 # export_commits REPO LAST OUT: write the commits from "base" to LAST into the
 # empty folder OUT, laid out as this project is.
 export_commits() (
-	local out=$3 patches=$3/patches/$BASE commit subject name file added=()
+	local out=$3 patches=$3/patches/$BASE commit subject name file own added=() topic=
 	# The user's own settings must not show in a patch.
 	local -x GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
 
@@ -36,10 +36,15 @@ export_commits() (
 				echo "New-file: $file"
 				added+=("$file")
 			done
-			git diff-tree -p --diff-filter=a "$commit^" "$commit" | sed '/^index /d'
+			git diff-tree -p -U2 --diff-filter=a "$commit^" "$commit" | sed -E '/^(diff|index) /d'
 		} >"$patches/$name"
+		# A new patch joins the topic of the one before it.
+		own=$(patch_topics | awk -v name="$name" '$1 == name { print $2 }')
+		[ "${own:-$topic}" = "$topic" ] || echo "# topic: $own" >>"$patches/series"
+		topic=${own:-$topic}
 		echo "$name" >>"$patches/series"
 	done
+	"$TOP/scripts/share" "$TOP/patches" "$out/patches" "$BASE"
 	[ ${#added[@]} = 0 ] || git archive "$2" "${added[@]}" | tar -xm --no-same-owner \
 		--no-same-permissions -C "$out"
 )

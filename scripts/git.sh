@@ -52,32 +52,55 @@ open_linux() {
 	LINUX=$(publish "$CACHE/linux-$BASE-$(stat -c '%n %s %Y' "$tarball" | key)" unpack_linux)
 }
 
-# The files that the patch file $1 brings in.
-new_files() {
-	sed -n '/^diff --git /q; s/^New-file: //p' "$1"
+# "NAME TOPIC" for each patch, in order. A comment in "series" counts only if it starts a topic.
+patch_topics() {
+	awk '{ sub(/\r$/, "") } $1 $2 == "#topic:" { topic = $3 } { sub(/#.*/, "") } NF { print $1, topic }' \
+		"$PATCHES/series"
 }
 
-# The diff of the patch file $1, with its new files written out.
+patch_names() {
+	patch_topics | cut -d' ' -f1
+}
+
+# topic_range LAST TOPIC: its commits, in the series that ends with the commit LAST.
+topic_range() {
+	patch_topics | awk -v last="$1" -v topic="$2" '
+		$2 == topic { end = NR; count++ }
+		END { print last "~" NR - end + count ".." last "~" NR - end }'
+}
+
+# The patch $1: what the bases share of it, and what is this base's own.
+patch_text() {
+	local parts
+
+	mapfile -t parts < <(ls "$PATCHES"/{../common,.}/"$1" 2>/dev/null)
+	[ ${#parts[@]} != 0 ] || die "patches/$BASE/series names $1, which is missing"
+	sed -s '/^---$/,$d' "${parts[@]}"
+	echo ---
+	sed -s '0,/^---$/d' "${parts[@]}"
+}
+
+# The files that the patch $1 brings in.
+new_files() {
+	patch_text "$1" | sed -n 's/^New-file: //p'
+}
+
+# The diff of the patch $1, with its new files written out.
 whole_diff() {
 	local file
 
-	sed -n '/^diff --git /,$p' "$1"
+	patch_text "$1" | sed '0,/^---$/d; /^New-file: /d'
 	for file in $(new_files "$1"); do
-		[ -f "$TOP/$file" ] || die "$(basename "$1") brings in $file, which is missing"
+		[ -f "$TOP/$file" ] || die "$1 brings in $file, which is missing"
 		git -C "$TOP" -c core.autocrlf=false diff --no-index --no-ext-diff --no-color \
 			--src-prefix=a/ --dst-prefix=b/ /dev/null "$file" || true
 	done
 }
 
-# The patch files in order. Blank lines and comments in "series" do not count.
-patch_files() {
-	awk -v dir="$PATCHES" '{ sub(/\r$/, ""); sub(/#.*/, "") } NF { print dir "/" $1 }' "$PATCHES/series"
-}
-
 # commit_series REPO PARENT: make a commit a patch, and print the last. This
 # touches neither the checkout nor the index.
 commit_series() (
-	local commit=$2 patch author
+	local commit=$2 patch text author
 
 	cd "$1"
 	GIT_INDEX_FILE=$(mktemp -u)
@@ -85,24 +108,24 @@ commit_series() (
 	trap 'rm -f "$GIT_INDEX_FILE"' EXIT
 	git read-tree "$commit"
 	while read -r patch; do
-		[ -f "$patch" ] || die "patches/$BASE/series names $(basename "$patch"), which is missing"
+		text=$(patch_text "$patch")
 		whole_diff "$patch" | git apply --cached --whitespace=nowarn ||
-			die "patches/$BASE/$(basename "$patch") does not apply to Linux $(linux_version .)" \
+			die "$patch does not apply to Linux $(linux_version .)" \
 				"It is made for $(tested_version); docs/development.md tells how to rebase."
-		author=$(sed -n '1s/^From: //p' "$patch")
-		commit=$(sed '1d; 2s/^Subject: //; /^---$/,$d' "$patch" |
+		author=$(sed -n '1s/^From: //p' <<<"$text")
+		commit=$(sed '1d; 2s/^Subject: //; /^---$/,$d' <<<"$text" |
 			GIT_AUTHOR_NAME=${author% <*} GIT_AUTHOR_EMAIL=${author##* } \
 				GIT_COMMITTER_NAME=${author% <*} GIT_COMMITTER_EMAIL=${author##* } \
 				git commit-tree --no-gpg-sign -p "$commit" "$(git write-tree)")
-	done < <(patch_files)
+	done < <(patch_names)
 	git rev-parse "$commit"
 )
 
 # A hash of the series as this checkout has it.
 series_key() {
 	{
-		hash_files "$PATCHES" .
-		patch_files | while read -r patch; do new_files "$patch"; done |
+		hash_files "$PATCHES" . ../common
+		cat "$PATCHES"/{.,../common}/*.patch | sed -n 's/^New-file: //p' |
 			(cd "$TOP" && xargs -r git hash-object --no-filters)
 	} | key
 }
@@ -154,9 +177,21 @@ configure_kernel() {
 	make -C "$LINUX" O="$obj" KCONFIG_ALLCONFIG="$obj/wanted" allnoconfig
 }
 
+# adopt_config OBJ FILE...: a distribution's configuration, less the keys that only it has.
+adopt_config() {
+	local obj=$1
+
+	shift
+	mkdir -p "$obj"
+	cat "$@" >"$obj/.config"
+	"$LINUX/scripts/config" --file "$obj/.config" -u SYSTEM_TRUSTED_KEYS \
+		-u SYSTEM_REVOCATION_KEYS -u MODULE_SIG_KEY -d LOCALVERSION_AUTO
+	make -C "$LINUX" O="$obj" olddefconfig
+}
+
 # perf, less what is slow to build or needs further libraries.
 # shellcheck disable=SC2034
-PERF_OPTIONS=(NO_JEVENTS=1 BUILD_BPF_SKEL=0 NO_LIBPERL=1 NO_SLANG=1 NO_LIBNUMA=1
+PERF_OPTIONS=(NO_JEVENTS=1 BUILD_BPF_SKEL=0 NO_LIBPERL=1 NO_LIBNUMA=1
 	NO_LIBUNWIND=1 NO_LIBLLVM=1 NO_DEMANGLE=1 NO_JVMTI=1 NO_LIBPFM4=1 NO_CAPSTONE=1
 	NO_LIBBABELTRACE=1 NO_LIBDEBUGINFOD=1 NO_LIBCRYPTO=1 NO_LIBCAP=1 NO_LIBAUDIT=1 NO_RUST=1
 	NO_SHELLCHECK=1 NO_PERF_READ_VDSO32=1 NO_PERF_READ_VDSOX32=1

@@ -12,7 +12,7 @@ JOBS=${JOBS:-$(nproc)}
 export BASE=${BASE:-7.3}
 PATCHES=$TOP/patches/$BASE
 # The folders here that mirror the kernel's.
-MIRRORED=(arch include kernel tools Documentation)
+MIRRORED=(arch include kernel lib tools Documentation)
 
 # The options and variables of our own make are not for the kernel's.
 unset MAKEFLAGS MFLAGS MAKELEVEL
@@ -30,7 +30,7 @@ die() {
 }
 
 bases() {
-	(cd "$TOP/patches" && printf '%s\n' */ | tr -d / | sort -rV | xargs)
+	(cd "$TOP/patches" && dirname ./*/series | cut -c3- | sort -rV | xargs)
 }
 
 # The bases to test and lint when the user names none. A tarball is of one base.

@@ -6,6 +6,8 @@
 declare -A BOCHS_MODELS=(
 	[tigerlake]=tigerlake
 	[archpebs]=tigerlake
+	[amx]=tigerlake
+	[hybrid]=tigerlake
 	[ryzen]=ryzen
 	[sandybridge]=corei7_sandy_bridge_2600k
 	[nehalem]=corei5_lynnfield_750
@@ -15,9 +17,12 @@ MEGS=1024
 # With a thread for each CPU, QEMU 7.2 can go on running an INT3 that the kernel's
 # code patching has taken out again, and the guest crashes.
 prepare_qemu() {
+	local first=file:$run/stdout
+
+	[ -z "$tty" ] || first=$(tty)
 	emulator=(qemu-system-x86_64 -nodefaults -display none -no-reboot -accel 'tcg,thread=single' -cpu max
 		-m "$MEGS" -smp "$smp,sockets=$smp" -kernel "$kernel" -initrd "$run/initrd" -append "$cmdline"
-		-serial "file:$run/stdout" -serial "file:$run/stderr" -serial "file:$run/console")
+		-serial "$first" -serial "file:$run/stderr" -serial "file:$run/console" -serial "file:$run/out")
 }
 
 # Bochs boots from a CD, but puts the initrd straight into memory, which is quicker.
@@ -25,8 +30,9 @@ prepare_qemu() {
 # Its TSC ticks once an instruction. Its SYSRET can leave a 32-bit task with a
 # 16-bit stack on Intel models too, which vdso32=0 avoids.
 prepare_bochs() {
-	local bochs size khz=200000 initrd=0x10000000
+	local bochs size khz=200000 initrd=0x10000000 first="file, dev=\"$run/stdout\""
 
+	[ -z "$tty" ] || first="term, dev=$(tty)"
 	bochs=$("$TOP/vm/bochs/build")/bochs
 	mkdir "$run/cd"
 	cp /usr/lib/ISOLINUX/isolinux.bin /usr/lib/syslinux/modules/bios/ldlinux.c32 "$run/cd"
@@ -46,9 +52,10 @@ prepare_bochs() {
 		optramimage1: file="$run/initrd", address=$initrd
 		ata0-master: type=cdrom, path="$run/cd.iso", status=inserted
 		boot: cdrom
-		com1: enabled=1, mode=file, dev="$run/stdout"
+		com1: enabled=1, mode=$first
 		com2: enabled=1, mode=file, dev="$run/stderr"
 		com3: enabled=1, mode=file, dev="$run/console"
+		com4: enabled=1, mode=file, dev="$run/out"
 		clock: sync=none, time0=1700000000
 		speaker: enabled=0
 		panic: action=fatal

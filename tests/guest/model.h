@@ -10,6 +10,7 @@
 
 #include "kselftest_harness.h"
 #include "knobs.h"
+#include "reader.h"
 #include "xregs_source.h"
 
 #define OWNER_TASK	0xa11
@@ -61,21 +62,6 @@ static inline void become_nobody(int paranoid)
 	write_file("/proc/sys/kernel/perf_event_paranoid", level);
 	if (setrlimit(RLIMIT_MEMLOCK, &unlimited) || setuid(NOBODY))
 		ksft_exit_fail_msg("setuid: %s\n", strerror(errno));
-}
-
-static inline unsigned long kernel_symbol(const char *wanted)
-{
-	FILE *file = fopen("/proc/kallsyms", "r");
-	unsigned long address;
-	char name[512];
-
-	while (fscanf(file, "%lx %*c %511s%*[^\n]", &address, name) == 2) {
-		if (!strcmp(name, wanted)) {
-			fclose(file);
-			return address;
-		}
-	}
-	ksft_exit_fail_msg("the kernel has no %s\n", wanted);
 }
 
 #endif

@@ -190,7 +190,7 @@ TEST_F(pebs, only_the_parts_needed)
 		{ 2, { 0, 1 },			GROUP(49) },
 		{ 4, { 0, 1 },			GROUP(49) | GROUP(50) },
 		{ 8, { 0, 1 },			GROUP(49) | GROUP(50) | GROUP(54) },
-		{ 8, { 0, BIT(16) },		GROUP(55) },
+		{ 8, { 0, BIT(16) },		GROUP(49) | GROUP(55) },
 		{ 8, { 0, 0, 1 },		GROUP(53) },
 		{ 2, { BIT(PERF_REG_X86_R16) },	GROUP(51) },
 		{ 2, { SSP_BIT },		GROUP(61) },
@@ -323,6 +323,28 @@ TEST_F(pebs, malformed)
 	ASSERT_EQ(1, count_in_log("malformed PEBS record"));
 }
 
+/* A record has fewer branches than the PMU could hold, and other bytes behind them. */
+TEST_F(pebs, short_lbr_group)
+{
+	struct perf_event_attr attr = self->attr;
+	struct sample sample;
+	struct ring *ring;
+	int seen = 0;
+
+	attr.sample_type |= PERF_SAMPLE_BRANCH_STACK;
+	/* Of all levels, or the kernel sorts out the made-up ones, which are not at branches. */
+	attr.branch_sample_type = PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_USER |
+				  PERF_SAMPLE_BRANCH_KERNEL;
+	if (!ARCH_PEBS)
+		SKIP(return, "no LBR here");
+
+	ring = ring_open(&attr, 0, -1, 256);
+	source_run(ring, PEBS, &first, TIMES);
+	for (; ring_next(ring, &sample); seen++)
+		ASSERT_EQ(MODEL_BRANCHES, sample.branches);
+	ASSERT_GE(seen, TIMES);
+}
+
 FIXTURE(nmi) {
 	struct perf_event_attr attr;
 };
@@ -387,6 +409,30 @@ TEST_F(nmi, skid_into_the_kernel)
 		ASSERT_EQ(sample.side[INTR].abi ? NOT_CAPTURED : ABSENT,
 			  judge(ring, &sample.side[INTR], &first.values));
 	}
+}
+
+/* A kernel thread has no FPU state, and runs with the XFD that the last task has left. */
+TEST_F(nmi, kernel_thread_after_tiles)
+{
+	int section = section_open(&kernel, 10001);
+	unsigned int seen = 0;
+	struct sample sample;
+	struct ring *ring;
+
+	if (!use_tiles())
+		SKIP(return, "no AMX here");
+
+	self->attr.exclude_kernel = 0;
+	ring = ring_open(&self->attr, -1, 0, 256);
+	state_load(&first);
+	ring_enable(ring);
+	for (int i = 0; i < TIMES; i++)
+		section_run(section);
+	ring_disable(ring);
+
+	while (ring_next(ring, &sample))
+		seen += judge(ring, &sample.side[INTR], &kernel.values) == RIGHT;
+	ASSERT_GE(seen, TIMES);
 }
 
 /* A kernel breakpoint hits while a timer's sample is being written, and an NMI in that. */

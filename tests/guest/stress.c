@@ -7,11 +7,12 @@
 
 #include "model.h"
 
-#define CPUS		4
+#define MAX_CPUS	4
 #define WORKERS		6
 #define STATES		4
 #define FIRST_OWNER	0x100
 
+static int cpus;
 static struct state states[WORKERS][STATES];
 
 static struct shared {
@@ -36,17 +37,20 @@ static void work(int nr, long rounds)
 	bool intact = true;
 
 	shared->tids[nr] = gettid();
+	/* With AMX, half of the workers have a grown buffer. */
+	if (nr % 2)
+		use_tiles();
 	state_load(&states[nr][0]);
 	ADD(shared->ready);
 	nap_until(&shared->go);
 
 	for (long round = 0; round < rounds; round++) {
 		const struct state *state = &states[nr][round % STATES];
-		unsigned long cpus = BIT((round / 16 + nr) % CPUS);
+		unsigned long mask = BIT((round / 16 + nr) % cpus);
 
 		state_load(state);
 		if (round % 16 == 0)
-			raw_syscall(SYS_sched_setaffinity, 0, sizeof(cpus), (long)&cpus);
+			raw_syscall(SYS_sched_setaffinity, 0, sizeof(mask), (long)&mask);
 		raw_syscall(SYS_getppid, round % STATES, 0, 0);
 		spin(2000);
 		intact &= state_is_loaded(state);
@@ -66,8 +70,9 @@ static void disturb(void)
 		char path[64];
 
 		snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%d/online",
-			 1 + round % (CPUS - 1));
-		write_file(path, "0");
+			 1 + round % (MAX_CPUS - 1));
+		if (cpus == MAX_CPUS)
+			write_file(path, "0");
 
 		source_attr(&attr, CPU_CLOCK);
 		source_attr(&output, BPF_OUTPUT);
@@ -81,7 +86,8 @@ static void disturb(void)
 		ring_enable(rings[0]);
 		ring_enable(rings[1]);
 
-		write_file(path, "1");
+		if (cpus == MAX_CPUS)
+			write_file(path, "1");
 		usleep(100000);
 		ring_close(rings[0]);
 		ring_close(rings[1]);
@@ -139,29 +145,30 @@ TEST_F_TIMEOUT(load, workers, 3600)
 {
 	long rounds = atol(getenv("ROUNDS") ?: "6000");
 	struct tally tallies[2] = {};
-	struct ring *rings[2 * CPUS];
+	struct ring *rings[2 * MAX_CPUS];
 	__u64 due = 0, all_lost = 0;
 	char filter[32];
 	int status;
 
-	ASSERT_EQ(CPUS, sysconf(_SC_NPROCESSORS_ONLN));
+	cpus = sysconf(_SC_NPROCESSORS_ONLN);
+	ASSERT_LE(cpus, MAX_CPUS);
 	shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
 		      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (!fork())
 		disturb();
 
 	snprintf(filter, sizeof(filter), "id == %d", SYS_getppid);
-	for (int i = 0; i < 2 * CPUS; i++) {
+	for (int i = 0; i < 2 * cpus; i++) {
 		struct perf_event_attr attr = new_attr();
 
-		ASSERT_TRUE(source_attr(&attr, i < CPUS ? TRACEPOINT : CPU_CLOCK));
+		ASSERT_TRUE(source_attr(&attr, i < cpus ? TRACEPOINT : CPU_CLOCK));
 		ask_all(&attr, X_ALL);
 		attr.sample_regs_user |= BIT(PERF_REG_X86_DI);
-		attr.sample_period = i < CPUS ? 1 : 1000000;
+		attr.sample_period = i < cpus ? 1 : 1000000;
 		attr.exclude_kernel = 0;
 		attr.inherit = 1;
-		rings[i] = ring_open(&attr, 0, i % CPUS, 256);
-		if (i < CPUS)
+		rings[i] = ring_open(&attr, 0, i % cpus, 256);
+		if (i < cpus)
 			ASSERT_EQ(0, ioctl(rings[i]->fd, PERF_EVENT_IOC_SET_FILTER, filter));
 	}
 
@@ -173,23 +180,23 @@ TEST_F_TIMEOUT(load, workers, 3600)
 	}
 	while (READ(shared->ready) < WORKERS)
 		usleep(1000);
-	for (int i = 0; i < 2 * CPUS; i++)
+	for (int i = 0; i < 2 * cpus; i++)
 		ring_enable(rings[i]);
 	ADD(shared->go);
 
 	for (bool last = false; !last; usleep(1000)) {
 		last = READ(shared->done) == WORKERS;
-		for (int i = 0; i < 2 * CPUS; i++) {
+		for (int i = 0; i < 2 * cpus; i++) {
 			if (last)
 				ring_disable(rings[i]);
-			drain(_metadata, rings[i], &tallies[i / CPUS]);
+			drain(_metadata, rings[i], &tallies[i / cpus]);
 		}
 	}
 	ADD(shared->leave);
 	while (wait(&status) > 0)
 		ASSERT_EQ(0, status);
 
-	for (int i = 0; i < CPUS; i++) {
+	for (int i = 0; i < cpus; i++) {
 		__u64 lost;
 
 		due += ring_count(rings[i], &lost);

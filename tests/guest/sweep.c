@@ -3,7 +3,9 @@
  * An NMI after every instruction of the paths that move a task's registers.
  *
  * Each task goes through a known series of states. Its samples must follow that
- * series without a step back, so stale values show as well as foreign ones.
+ * series without a step back, so stale values show as well as foreign ones. So
+ * must what fpu_read_user_reg() gives in the same NMIs. Where the CPU has them,
+ * the task runs with a shadow stack and with a buffer that has grown for AMX.
  */
 #include <limits.h>
 #include <sys/ioctl.h>
@@ -22,18 +24,30 @@
 static struct state old, own, handler, zero, kernel, guest, partner[2];
 static const struct state *unchanged[] = { &own, NULL };
 
+/* The task that has called begin(), which may be a child, and its shadow stack. */
+static struct {
+	unsigned long top;
+	int tid;
+} *stack;
+static bool tiles, grows_later;
+
 struct task {
 	int tid;
 	const struct state **series;
-	unsigned int at[NR_SIDES];
+	/* How far each side has come, and the reads of single registers */
+	unsigned int at[NR_SIDES], read_at;
 };
 
 FIXTURE(sweep) {
 	struct ring *ring;
 	/* A task with tid 0 stands for any other that has user registers. */
 	struct task tasks[2];
+	/* The event is of one task, while the reads are of all. */
+	bool some_unseen;
 	bool may_see_kernel;
 	unsigned long kernel_seen;
+	/* The second task has a copy of the shadow stack, or loses its own on the way. */
+	bool inherits_ssp, loses_ssp;
 };
 
 typedef FIXTURE_DATA(sweep) sweep_data;
@@ -48,6 +62,7 @@ static struct perf_event_attr sweep_attr(void)
 		.preds	 = cpu.usable & X_OPMASK ? 2 : 0,
 	};
 
+	masks.regs |= MXCSR_BIT | (cpu.shadow_stack ? SSP_BIT : 0);
 	if (!source_attr(&attr, PMU))
 		ksft_exit_fail_msg("there is no PMU\n");
 	ask(&attr, USER, cpu.qwords, masks);
@@ -57,6 +72,25 @@ static struct perf_event_attr sweep_attr(void)
 	attr.watermark = 1;
 	attr.wakeup_watermark = INT_MAX;
 	return attr;
+}
+
+/* Have the registers of sweep_attr() read in each NMI, in the order of a block. */
+static void start_reader(int event)
+{
+	struct fpu_read_request request = {};
+	const typeof(request.regs[0]) regs[] = {
+		{ READ_R16 + 1, cpu.usable & X_APX ? 8 : 0 },
+		{ READ_MXCSR, 4 },
+		{ 1, 8 * cpu.qwords },
+		{ cpu.vectors - 1, 8 * cpu.qwords },
+		{ READ_K0 + 1, cpu.usable & X_OPMASK ? 8 : 0 },
+	};
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(regs); i++) {
+		if (regs[i].size)
+			request.regs[request.nr++] = regs[i];
+	}
+	reader_start(&request, event);
 }
 
 FIXTURE_SETUP(sweep)
@@ -77,7 +111,11 @@ FIXTURE_SETUP(sweep)
 	state_fill(&partner[0], OWNER_PARTNER, 0, X_ALL);
 	state_fill(&partner[1], OWNER_PARTNER, 1, X_ALL);
 
+	stack = mmap(NULL, sizeof(*stack), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
+		     0);
+	tiles = permit_tiles();
 	self->ring = ring_open(&attr, -1, 0, 65536);
+	start_reader(self->ring->fd);
 	self->tasks[0] = (struct task) { gettid(), unchanged };
 }
 
@@ -85,11 +123,20 @@ FIXTURE_TEARDOWN(sweep)
 {
 }
 
-/* Leave old values in the task's buffer, and let the console fall silent. */
-static void begin(struct ring *ring)
+/*
+ * Leave old values in the task's buffer, and let the console fall silent. The
+ * caller must not return before end(), as its shadow stack starts here.
+ */
+static inline __attribute__((__always_inline__)) void begin(struct ring *ring)
 {
 	const long nap[] = { 0, 50000000 };
 
+	if (tiles && !grows_later)
+		load_tiles();
+	if (cpu.shadow_stack && !shadow_stack_on()) {
+		stack->top = read_ssp();
+		stack->tid = raw_syscall(SYS_gettid, 0, 0, 0);
+	}
 	state_load(&old);
 	raw_syscall(SYS_nanosleep, (long)nap, 0, 0);
 	state_load(&own);
@@ -97,10 +144,11 @@ static void begin(struct ring *ring)
 	knob(MODEL_STEP, 1);
 }
 
-static void end(struct ring *ring)
+static inline __attribute__((__always_inline__)) void end(struct ring *ring)
 {
 	knob(MODEL_STEP, 0);
 	ring_disable(ring);
+	shadow_stack_off();
 }
 
 /* Judge @block by the series from *@at on, and move *@at to the state that it shows. */
@@ -136,6 +184,54 @@ static unsigned long count_distinct(__u64 *ips, unsigned long nr)
 	return distinct;
 }
 
+static struct task *task_of(sweep_data *self, int tid)
+{
+	static struct task stranger;
+	struct task *task = &self->tasks[tid != self->tasks[0].tid];
+
+	return task->tid && task->tid != tid ? &stranger : task;
+}
+
+/* SSP is a few calls, or a signal's frame, below the top. Others have none. */
+static bool ssp_is_right(sweep_data *self, const struct sample *sample, enum side side)
+{
+	bool has = stack->top && (sample->tid == stack->tid || self->inherits_ssp);
+	__u64 ssp = cpu.shadow_stack ? block_reg(&sample->side[side], PERF_REG_X86_SSP) : 0;
+
+	if (!has || (side == INTR && (__s64)sample->ip < 0))
+		return !ssp;
+	return stack->top - ssp <= 64 || (!ssp && self->loses_ssp);
+}
+
+static void check_reads(struct __test_metadata *_metadata, sweep_data *self,
+			const struct tally *samples)
+{
+	struct block block = {
+		.masks = masks_of(&self->ring->attr, USER), .abi = 6, .nr_vectors = 2,
+		.vector_qwords = cpu.qwords, .nr_pred = 1, .pred_qwords = 1,
+	};
+	FILE *file = reader_entries();
+	unsigned long count[NR_VERDICTS] = {};
+	struct fpu_read_entry entry;
+
+	block.masks.regs &= ~SSP_BIT;
+	block.regs = entry.data;
+	block.data = entry.data + __builtin_popcountll(block.masks.regs);
+	while (fread(&entry, sizeof(entry), 1, file)) {
+		struct task *task = task_of(self, entry.tid);
+
+		if (entry.error)
+			count[entry.error == -ENODATA ? NOT_CAPTURED : WRONG]++;
+		else if (task->series || !self->some_unseen)
+			count[follow(self->ring, &block, task->series, &task->read_at)]++;
+	}
+
+	printf("# reads %s: %lu right %lu without data %lu wrong\n", _metadata->name,
+	       count[RIGHT], count[NOT_CAPTURED], count[WRONG]);
+	ASSERT_EQ(0, count[WRONG]);
+	ASSERT_GE(count[RIGHT], samples->side[USER][RIGHT]);
+}
+
 static void check(struct __test_metadata *_metadata, sweep_data *self, unsigned long least)
 {
 	__u64 *ips = malloc(self->ring->page->data_head / 4), lost;
@@ -143,12 +239,9 @@ static void check(struct __test_metadata *_metadata, sweep_data *self, unsigned 
 	struct sample sample;
 
 	while (ring_next(self->ring, &sample)) {
-		struct task *task = &self->tasks[sample.tid != self->tasks[0].tid];
-		struct task stranger = {};
+		struct task *task = task_of(self, sample.tid);
 		enum verdict verdicts[NR_SIDES];
 
-		if (task->tid && task->tid != sample.tid)
-			task = &stranger;
 		for (int side = 0; side < NR_SIDES; side++)
 			verdicts[side] = follow(self->ring, &sample.side[side], task->series,
 						&task->at[side]);
@@ -163,6 +256,8 @@ static void check(struct __test_metadata *_metadata, sweep_data *self, unsigned 
 		}
 
 		for (int side = 0; side < NR_SIDES; side++) {
+			if (verdicts[side] == RIGHT && !ssp_is_right(self, &sample, side))
+				verdicts[side] = WRONG;
 			if (tally.side[side][verdicts[side]]++ < 3 && verdicts[side] == WRONG)
 				show(&sample, side);
 		}
@@ -181,6 +276,7 @@ static void check(struct __test_metadata *_metadata, sweep_data *self, unsigned 
 	ASSERT_EQ(0, tally.side[USER][WRONG]);
 	ASSERT_EQ(0, tally.side[INTR][WRONG]);
 	ASSERT_GE(tally.side[USER][RIGHT], least);
+	check_reads(_metadata, self, &tally);
 }
 
 /* Also demand that a task's samples have reached the end of its series. */
@@ -200,6 +296,19 @@ SWEEP(system_call)
 	raw_syscall(SYS_gettid, 0, 0, 0);
 	end(self->ring);
 	check_whole(_metadata, self, 100);
+}
+
+/* The #NM of this use gives the task a new buffer. */
+SWEEP(first_use_of_tiles)
+{
+	if (!tiles)
+		SKIP(return, "no AMX here");
+
+	grows_later = true;
+	begin(self->ring);
+	load_tiles();
+	end(self->ring);
+	check_whole(_metadata, self, 1000);
 }
 
 SWEEP(context_switch)
@@ -253,6 +362,7 @@ static void sweep_unprivileged(struct __test_metadata *_metadata, sweep_data *se
 		paranoid <= 0 ? tid : -1, SERIES(&partner[0], &partner[1]),
 	};
 
+	self->some_unseen = paranoid > 0;
 	become_nobody(paranoid);
 	if (paranoid >= 2) {
 		ASSERT_EQ(-EACCES, event_open(&attr, 0, -1));
@@ -391,6 +501,7 @@ SWEEP(fork_and_exit)
 	long child;
 
 	self->tasks[1].series = SERIES(&own);
+	self->inherits_ssp = true;
 	begin(self->ring);
 	child = raw_syscall(SYS_fork, 0, 0, 0);
 	if (!child)
@@ -416,6 +527,7 @@ static int start_exec(sweep_data *self, bool traced)
 		_exit(1);
 	}
 	self->tasks[1] = (struct task) { child, series };
+	self->loses_ssp = true;
 	return child;
 }
 

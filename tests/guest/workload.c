@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Ordinary programs, for perf to look at. The first argument chooses one. */
+#include <fenv.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,6 +55,11 @@ OPAQUE void marker(void)
 	asm volatile("nop");
 }
 
+OPAQUE void locked(int *counter)
+{
+	asm volatile("lock incl %0" : "+m" (*counter));
+}
+
 OPAQUE void descend(int calls)
 {
 	if (calls)
@@ -71,6 +78,23 @@ static void run_histogram(void)
 {
 	for (int i = 0; i < 1000; i++)
 		power(i % 10 < 7 ? 4 : i % 10 < 9 ? 9 : 2, 2);
+}
+
+/* A pointer keeps the compiler from using the instruction. */
+double (*root)(double) = sqrt;
+
+OPAQUE double side_of_square(double area)
+{
+	return root(area) + 1;
+}
+
+static void run_roots(void)
+{
+	for (int i = 0; i < 1000; i++)
+		root(i % 10 < 7 ? 4 : i % 10 < 9 ? 9 : 2);
+	side_of_square(-1);
+	/* bpftrace can name the functions of a stack only while the process lives. */
+	pause();
 }
 
 static void run_usdt(void)
@@ -142,6 +166,43 @@ static void run_gather(void)
 		     : : "r" (index) : "rax", "xmm0", "xmm1");
 }
 
+typedef float eight_floats __attribute__((__vector_size__(32)));
+__attribute__((__target__("avx2"))) eight_floats _ZGVdN8v_logf(eight_floats x);
+
+OPAQUE __attribute__((__target__("avx2"))) eight_floats logarithms(eight_floats x)
+{
+	return _ZGVdN8v_logf(x);
+}
+
+/* Three of a hundred calls have a negative number, each in another lane. */
+static __attribute__((__target__("avx2"))) void run_lanes(void)
+{
+	for (int call = 0; call < 100; call++) {
+		eight_floats x = { 1, 2, 3, 4, 5, 6, 7, 8 };
+
+		if (call == 10 || call == 12 || call == 17)
+			x[call - 10] = -1;
+		logarithms(x);
+	}
+}
+
+OPAQUE double widen(float x)
+{
+	return 2.0 * x;
+}
+
+static void run_widen(void)
+{
+	widen(1.5f);
+}
+
+static void run_rounding(void)
+{
+	marker();
+	fesetround(FE_UPWARD);
+	marker();
+}
+
 static void print_address_of_power(void)
 {
 	printf("%p\n", power);
@@ -188,7 +249,8 @@ int main(int argc, char **argv)
 		{ "self_check", run_self_check }, { "upper_halves", run_upper_halves },
 		{ "gather", run_gather }, { "shadow_stack", run_shadow_stack },
 		{ "spin", run_spin }, { "address_of_gather", print_address_of_gather },
-		{ "address_of_power", print_address_of_power },
+		{ "address_of_power", print_address_of_power }, { "lanes", run_lanes },
+		{ "widen", run_widen }, { "rounding", run_rounding }, { "roots", run_roots },
 	};
 
 	for (size_t i = 0; argc > 1 && i < sizeof(programs) / sizeof(programs[0]); i++) {

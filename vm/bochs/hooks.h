@@ -14,5 +14,9 @@ void model_cpuid(Bit32u leaf, Bit32u subleaf, cpuid_function_t *out);
 bool model_msr(Bit32u index, Bit64u *value, bool write);
 bool model_rdpmc(Bit32u index, Bit64u *value);
 bool model_apic(unsigned int reg, Bit32u *value, bool write);
+/* The CPU is about to raise #UD. */
+bool model_undefined(void);
+/* Where @component starts in a compacted area, if the one before it ends at @end. */
+Bit32u model_compacted_offset(unsigned int component, Bit32u end);
 
 #endif

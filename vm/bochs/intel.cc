@@ -89,7 +89,7 @@ static bool access_v6(struct counter *first, Bit32u offset, Bit64u *value, bool 
 static Bit64u capabilities(void)
 {
 	const Bit64u trap = BIT(6) | BIT(7), full_width = BIT(13);
-	const Bit64u baseline = BIT(14), via_pt = BIT(16);
+	const Bit64u baseline = BIT(14), via_pt = BIT(16), lbr_with_info = 5;
 
 	switch (pebs_kind) {
 	case PEBS_FIXED:
@@ -97,7 +97,7 @@ static Bit64u capabilities(void)
 	case PEBS_ADAPTIVE:
 		return 0x400 | trap | full_width | baseline | via_pt;
 	default:
-		return 0xf00 | trap | full_width | baseline;
+		return 0xf00 | lbr_with_info | trap | full_width | baseline;
 	}
 }
 
@@ -216,10 +216,32 @@ static void intel_overflow_in(Bit64u n)
 		counters[__builtin_ctzll(set)].value = -n & COUNTER_MASK;
 }
 
+/*
+ * An E-core of Alder Lake. An event that names no PMU goes to the P-cores, so
+ * of the two types this is the one on which such a mistake shows.
+ */
+static void hybrid_cpuid(Bit32u leaf, Bit32u subleaf, cpuid_function_t *out)
+{
+	if (leaf == 1) {
+		out->eax = 0x90672;
+	} else if (leaf == 7 && subleaf == 0) {
+		out->edx |= BIT(15);
+	} else if (leaf == 0xa) {
+		/* What both types have: six general counters and three fixed ones */
+		out->eax = (out->eax & ~0xff00) | 6 << 8;
+		out->ecx = BIT(3) - 1;
+		out->edx = (out->edx & ~0x1f) | 3;
+	} else if (leaf == 0x1a) {
+		*out = { 0x20000001, 0, 0, 0 };
+	}
+}
+
 static void intel_cpuid(Bit32u leaf, Bit32u subleaf, cpuid_function_t *out)
 {
 	const Bit32u general = BIT(NR_GENERAL) - 1, fixed = BIT(NR_FIXED) - 1;
 
+	if (features & IS_HYBRID)
+		hybrid_cpuid(leaf, subleaf, out);
 	if (pebs_kind != PEBS_ARCH)
 		return;
 

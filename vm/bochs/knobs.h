@@ -11,6 +11,8 @@
 #define MODEL_SIGNATURE	0x67657278U
 /* Fills whatever hardware would leave unwritten or undefined in a record. */
 #define MODEL_POISON	0xdeadbeefdeadbeefULL
+/* The entries of an architectural record's LBR group. The PMU has more. */
+#define MODEL_BRANCHES	2
 
 enum model_knob {
 	MODEL_OVERFLOW_IN,	/* the running counters overflow after so many instructions */

@@ -9,6 +9,7 @@
 
 bool model_busy;
 enum pebs_kind pebs_kind;
+unsigned int features;
 Bit32u knobs[NR_MODEL_KNOBS];
 
 static const struct pmu *pmu;
@@ -26,10 +27,13 @@ void model_reset(void)
 		const char *name;
 		const struct pmu *pmu;
 		enum pebs_kind pebs;
+		unsigned int features;
 	} cpus[] = {
 		{ "nehalem", &intel_pmu, PEBS_FIXED },
 		{ "tigerlake", &intel_pmu, PEBS_ADAPTIVE },
-		{ "archpebs", &intel_pmu, PEBS_ARCH },
+		{ "archpebs", &intel_pmu, PEBS_ARCH, HAS_APX },
+		{ "amx", &intel_pmu, PEBS_ADAPTIVE, HAS_APX | HAS_AMX },
+		{ "hybrid", &intel_pmu, PEBS_ADAPTIVE, IS_HYBRID },
 		{ "ryzen", &amd_pmu, PEBS_FIXED },
 	};
 	const char *name = getenv("XREGS_CPU");
@@ -38,10 +42,13 @@ void model_reset(void)
 		if (name && !strcmp(name, cpu.name)) {
 			pmu = cpu.pmu;
 			pebs_kind = cpu.pebs;
+			features = cpu.features;
 		}
 	}
-	if (pebs_kind == PEBS_ARCH)
+	if (features & HAS_APX)
 		apx_reset();
+	if (features & HAS_AMX)
+		amx_reset();
 }
 
 static void update_busy(void)
@@ -143,12 +150,14 @@ void model_cpuid(Bit32u leaf, Bit32u subleaf, cpuid_function_t *out)
 	if (leaf - MODEL_LEAF < NR_MODEL_KNOBS)
 		turn_knob(leaf - MODEL_LEAF, subleaf, out);
 	pmu->cpuid(leaf, subleaf, out);
-	if (pebs_kind == PEBS_ARCH)
-		apx_cpuid(leaf, subleaf, out);
+	if (features & HAS_APX)
+		xstate_cpuid(leaf, subleaf, out);
 }
 
 bool model_msr(Bit32u index, Bit64u *value, bool write)
 {
+	if ((features & HAS_AMX) && amx_msr(index, value, write))
+		return true;
 	if (!pmu || !pmu->msr(index, value, write))
 		return false;
 	update_busy();

@@ -34,7 +34,10 @@ struct pmu {
 enum pebs_kind { PEBS_FIXED, PEBS_ADAPTIVE, PEBS_ARCH };
 enum lvt { LVT_PERFMON, LVT_IBS, NR_LVTS };
 
+enum feature { HAS_APX = 1, HAS_AMX = 2, IS_HYBRID = 4 };
+
 extern const struct pmu intel_pmu, amd_pmu;
+extern unsigned int features;
 extern enum pebs_kind pebs_kind;
 extern Bit32u knobs[NR_MODEL_KNOBS];
 
@@ -62,9 +65,11 @@ Bit64u pebs_reset_value(unsigned int slot);
 bool pebs_write_ds(Bit64u counters, bool adaptive, Bit64u ip);
 bool pebs_write_arch(Bit64u counter, Bit64u config, Bit64u ip);
 
-/* apx.cc */
+/* xstate.cc: the XSAVE components that Bochs lacks */
 extern Bit64u apx_regs[16];
 void apx_reset(void);
-void apx_cpuid(Bit32u leaf, Bit32u subleaf, cpuid_function_t *out);
+void amx_reset(void);
+bool amx_msr(Bit32u index, Bit64u *value, bool write);
+void xstate_cpuid(Bit32u leaf, Bit32u subleaf, cpuid_function_t *out);
 
 #endif

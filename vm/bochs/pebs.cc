@@ -6,11 +6,16 @@
 typedef std::vector<Bit64u> record;
 
 enum {
+	MSR_LBR_TOS		= 0x1c9,
 	MSR_PEBS_DATA_CFG	= 0x3f2,
 	MSR_PEBS_BASE		= 0x3f4,
 	MSR_PEBS_INDEX		= 0x3f5,
 	MSR_DS_AREA		= 0x600,
+	MSR_LBR_FROM		= 0x680,
 };
+
+/* From MSR_LBR_FROM on, 32 sources, a gap that has the MSRs of CET, and 32 targets */
+#define LBR_MSRS	96
 
 /* Offsets in the DS area */
 enum { DS_INDEX = 0x28, DS_MAXIMUM = 0x30, DS_THRESHOLD = 0x38, DS_RESET = 0x40 };
@@ -22,7 +27,8 @@ enum { DS_INDEX = 0x28, DS_MAXIMUM = 0x30, DS_THRESHOLD = 0x38, DS_RESET = 0x40 
 
 #define ARCH_64BIT	BIT(30)
 #define ARCH_CONTINUED	BIT(31)
-#define ARCH_LBR	BIT(40)
+#define ARCH_LBR_8	BIT(40)
+#define ARCH_LBR	(BIT(40) | BIT(41))	/* of the depth that the group tells */
 #define ARCH_XER_LOW	(BIT(49) | BIT(50))
 #define ARCH_XER_HIGH	(BIT(51) | BIT(53) | BIT(54) | BIT(55))
 #define ARCH_GPRS	BIT(61)
@@ -36,13 +42,19 @@ union arch_index {
 	};
 };
 
-const Bit64u arch_pebs_groups = ARCH_XER_LOW | ARCH_XER_HIGH | ARCH_GPRS | ARCH_AUX;
+const Bit64u arch_pebs_groups = ARCH_XER_LOW | ARCH_XER_HIGH | ARCH_GPRS | ARCH_AUX | ARCH_LBR;
 
-static Bit64u ds_area, data_cfg, arch_base;
+static Bit64u ds_area, data_cfg, arch_base, lbr[LBR_MSRS], lbr_tos;
 static union arch_index arch_index;
 
 bool pebs_msr(Bit32u index, Bit64u *value, bool write)
 {
+	/* The driver tries these out to see that there is an LBR. No branch is ever put there. */
+	if (pebs_kind == PEBS_ARCH && index - MSR_LBR_FROM < LBR_MSRS && (index - MSR_LBR_FROM) / 32 != 1)
+		return access_msr(&lbr[index - MSR_LBR_FROM], value, write);
+	if (pebs_kind == PEBS_ARCH && index == MSR_LBR_TOS)
+		return access_msr(&lbr_tos, value, write);
+
 	switch (index) {
 	case MSR_DS_AREA:
 		return access_msr(&ds_area, value, write);
@@ -219,8 +231,13 @@ static record fragment(Bit64u groups, Bit64u counter, Bit64u ip, Bit32u damage)
 	}
 	if (groups & (ARCH_XER_LOW | ARCH_XER_HIGH))
 		add_xer(r, groups);
+	if (groups & ARCH_LBR) {
+		r.insert(r.end(), { 0, 0, MODEL_BRANCHES, 0, 0, 0 });
+		for (unsigned int i = 0; i < MODEL_BRANCHES; i++)
+			r.insert(r.end(), { ip, ip, 0 });
+	}
 
-	r[0] = groups | claimed_size(r, damage) | (damage == MODEL_MISSING_GROUP ? ARCH_LBR : 0) |
+	r[0] = groups | claimed_size(r, damage) | (damage == MODEL_MISSING_GROUP ? ARCH_LBR_8 : 0) |
 	       (damage == MODEL_NO_LAST_FRAGMENT ? ARCH_CONTINUED : 0);
 	return r;
 }
@@ -236,7 +253,7 @@ static record arch_record(Bit64u counter, Bit64u groups, Bit64u ip)
 	if (knobs[MODEL_FRAGMENTS]) {
 		headers = { (groups & (ARCH_BASIC | ARCH_AUX)) | mode | ARCH_CONTINUED, 0,
 			    (groups & (ARCH_GPRS | ARCH_XER_LOW)) | mode | ARCH_CONTINUED,
-			    (groups & ARCH_XER_HIGH) | ARCH_64BIT };
+			    (groups & (ARCH_XER_HIGH | ARCH_LBR)) | ARCH_64BIT };
 	}
 	for (const Bit64u &header : headers) {
 		record r = fragment(header, counter, ip, &header == &headers.back() ? damage : 0);

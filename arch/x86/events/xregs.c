@@ -1,28 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Sampling of XMM, YMM, ZMM, opmask, R16-R31 and SSP, for all event sources:
- * which requests are valid, whose values a sample may show, and its layout.
+ * Sampling of XMM, YMM, ZMM, opmask, R16-R31, SSP and MXCSR, for all event
+ * sources: which requests are valid, whose values a sample may show, and its layout.
  *
  * See Documentation/arch/x86/perf-xregs.rst.
  */
 #include <linux/capability.h>
 #include <linux/perf_event.h>
-#include <asm/fpu/section.h>
+#include <linux/trace_events.h>
 
 #include "perf_event.h"
 #include "xregs.h"
 #include "xregs_copy.h"
 
 #define SSP_MASK	BIT_ULL(PERF_REG_X86_SSP)
+#define MXCSR_MASK	BIT_ULL(PERF_REG_X86_MXCSR)
 #define LOW_VECTORS	GENMASK_ULL(PERF_X86_H16ZMM_BASE - 1, 0)
 #define HIGH_VECTORS	(PERF_X86_SIMD_VEC_MASK & ~LOW_VECTORS)
 
 /* Where the values of a block come from. */
 enum source {
-	SOURCE_TASK	= FPU_SAMPLE_TASK,
-	SOURCE_KERNEL	= FPU_SAMPLE_KERNEL,
-	SOURCE_RECORD,
 	SOURCE_NONE,
+	SOURCE_TASK,
+	SOURCE_KERNEL,
+	SOURCE_RECORD,
 };
 
 /* One side of an attr. The legacy XMM bits and the rest exclude each other. */
@@ -68,7 +69,8 @@ u32 x86_xregs_xfeatures(const struct perf_event_attr *attr, enum perf_regs_side 
 		{ XFEATURE_MASK_Hi16_ZMM,	req.vectors & HIGH_VECTORS },
 		{ XFEATURE_MASK_OPMASK,		req.preds },
 		{ XFEATURE_MASK_APX,		req.regs & PERF_X86_EGPRS_MASK },
-		{ XFEATURE_MASK_CET_USER,	req.regs & SSP_MASK },
+		{ FPU_SAMPLE_SSP,		req.regs & SSP_MASK },
+		{ FPU_SAMPLE_MXCSR,		req.regs & MXCSR_MASK },
 	};
 	u32 xfeatures = 0;
 
@@ -102,7 +104,7 @@ static bool simd_is_valid(const struct perf_event_attr *attr, const struct reque
 	return attr->sample_simd_pred_reg_qwords <= PERF_X86_OPMASK_QWORDS &&
 	       !(req->preds & ~(attr->sample_simd_pred_reg_qwords ? PERF_X86_SIMD_PRED_MASK : 0)) &&
 	       !(req->vectors & ~vectors) &&
-	       !(req->regs & ~(XREGS_PT_REGS_MASK | more_regs));
+	       !(req->regs & ~(XREGS_PT_REGS_MASK | MXCSR_MASK | more_regs));
 }
 
 static bool legacy_is_valid(const struct request *req)
@@ -133,7 +135,19 @@ static bool legacy_exists(const struct perf_event *event, enum perf_regs_side si
 
 static bool samples_kernel_sections(const struct perf_event *event)
 {
-	return event->xregs.kernel && !event->xregs.recorded && !event->parent;
+	return event->xregs.kernel && !event->xregs.recorded && !event->parent &&
+	       (event->xregs.state[PERF_REGS_INTR] & ~FPU_SAMPLE_SSP);
+}
+
+/* Asking for a capability is audited, so do so only where the answer matters. */
+static bool needs_privilege(const struct perf_event *event)
+{
+#ifdef CONFIG_UPROBE_EVENTS
+	if (event->tp_event && (event->tp_event->flags & TRACE_EVENT_FL_UPROBE))
+		return false;
+#endif
+	return event->xregs.wanted[PERF_REGS_INTR] && !event->attr.exclude_kernel &&
+	       (event->attr.sample_simd_regs_enabled || !event->xregs.recorded);
 }
 
 int perf_xregs_init(struct perf_event *event)
@@ -162,7 +176,7 @@ int perf_xregs_init(struct perf_event *event)
 		plan->wanted[side] = plan->state[side] || simd;
 	}
 
-	plan->kernel = plan->wanted[PERF_REGS_INTR] && !attr->exclude_kernel && perfmon_capable();
+	plan->kernel = needs_privilege(event) && perfmon_capable();
 	if (samples_kernel_sections(event))
 		fpu_section_sampling_get();
 	return 0;
@@ -184,23 +198,28 @@ static noinline enum source source_in_kernel(struct perf_event *event, u32 *in_u
 {
 	if (event->attr.exclude_kernel)
 		return SOURCE_NONE;
-	if (fpu_sample_peek(FPU_SAMPLE_TASK, in_use) == FPU_SAMPLE_IN_CPU)
+	if (fpu_peek_task(in_use) == FPU_IN_CPU)
 		return SOURCE_TASK;
-	if (event->xregs.kernel && fpu_sample_peek(FPU_SAMPLE_KERNEL, in_use))
-		return SOURCE_KERNEL;
-	return SOURCE_NONE;
+	if (!event->xregs.kernel || !fpu_section_is_clean())
+		return SOURCE_NONE;
+
+	*in_use = fpu_peek_cpu();
+	return SOURCE_KERNEL;
 }
 
 static __always_inline enum source source_of_task(u32 *in_use)
 {
-	return fpu_sample_peek(FPU_SAMPLE_TASK, in_use) ? SOURCE_TASK : SOURCE_NONE;
+	return fpu_peek_task(in_use) == FPU_NOWHERE ? SOURCE_NONE : SOURCE_TASK;
 }
 
-/* The sample is of something that the PMU recorded earlier. */
+/* The sample is of something that the PMU recorded earlier or, with no @record, of another task. */
 static noinline enum source source_of_record(struct perf_event *event,
 					     const struct perf_xregs_record *record,
 					     enum perf_regs_side side, u32 *in_use)
 {
+	if (!record)
+		return SOURCE_NONE;
+
 	if (!record->user && side == PERF_REGS_USER) {
 		/* The task has moved on since a record that waited in a batch. */
 		if (event->hw.flags & PERF_X86_EVENT_LARGE_PEBS)
@@ -214,7 +233,7 @@ static noinline enum source source_of_record(struct perf_event *event,
 	if (event->xregs.state[side] & ~record->present)
 		return SOURCE_NONE;
 
-	*in_use = record->in_use;
+	*in_use = record->view.valid;
 	return SOURCE_RECORD;
 }
 
@@ -277,15 +296,22 @@ static noinline void put_words(struct perf_output_handle *handle, u64 mask,
 			       const struct fpu_view *view)
 {
 	if (!(regs->abi & PERF_SAMPLE_REGS_ABI_SIMD)) {
-		put_regs(handle, gather_qwords, view->part[FPU_XMM], mask >> PERF_REG_X86_XMM0, 1);
+		put_regs(handle, gather_qwords, fpu_view_part(view, FPU_XMM),
+			 mask >> PERF_REG_X86_XMM0, 1);
 		return;
 	}
 
-	put_regs(handle, gather_qwords, view->part[FPU_APX], (u16)(mask >> PERF_REG_X86_R16), 1);
+	put_regs(handle, gather_qwords, fpu_view_part(view, FPU_APX),
+		 (u16)(mask >> PERF_REG_X86_R16), 1);
 	if (mask & SSP_MASK) {
 		u64 ssp = side == PERF_REGS_USER || user_mode(regs->regs) ? view->ssp : 0;
 
-		perf_output_put(handle, ssp);
+		put_qwords(handle, &ssp, 1);
+	}
+	if (mask & MXCSR_MASK) {
+		u64 mxcsr = view->mxcsr;
+
+		put_qwords(handle, &mxcsr, 1);
 	}
 }
 
@@ -317,19 +343,23 @@ void perf_xregs_output(struct perf_output_handle *handle, struct perf_event *eve
 		       struct perf_sample_data *data, enum perf_regs_side side)
 {
 	const struct perf_regs *regs = regs_of(data, side);
-	unsigned int source = regs->xregs.source;
-	const struct fpu_view *view = &fpu_zero_view;
-	struct fpu_view live_view __uninitialized;
+	struct fpu_view view __uninitialized;
+
+	if (unlikely(!regs->abi)) {
+		perf_output_put(handle, regs->abi);
+		return;
+	}
 
 	guard(irqsave)();
 
-	if (source == SOURCE_TASK || source == SOURCE_KERNEL) {
-		fpu_sample_view(&live_view, source, x86_xregs_planned(event),
-				&data->xregs_snapshot);
-		view = &live_view;
-	} else if (source == SOURCE_RECORD) {
-		view = &data->xregs_record->view;
-	}
+	if (likely(regs->xregs.source == SOURCE_TASK))
+		fpu_view_task(&view, x86_xregs_planned(event), &data->xregs_snapshot);
+	else if (regs->xregs.source == SOURCE_RECORD)
+		view = data->xregs_record->view;
+	else if (regs->xregs.source == SOURCE_KERNEL)
+		fpu_view_cpu(&view, x86_xregs_planned(event), &data->xregs_snapshot);
+	else
+		view = (struct fpu_view) { };
 
-	put_block(handle, &event->attr, side, regs, view);
+	put_block(handle, &event->attr, side, regs, &view);
 }

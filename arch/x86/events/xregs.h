@@ -12,14 +12,14 @@
 /**
  * struct perf_xregs_record - Registers that the PMU has recorded
  * @view:	Their values
+ * @offset:	Where the parts of @view are
  * @present:	The XSAVE components that the record covers
- * @in_use:	Those of them that may be out of their initial state
  * @user:	The record was made in user mode
  */
 struct perf_xregs_record {
 	struct fpu_view	view;
+	u32		offset[NR_FPU_PARTS];
 	u32		present;
-	u32		in_use;
 	bool		user;
 };
 

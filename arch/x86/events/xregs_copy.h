@@ -18,7 +18,9 @@ typedef void (*gather_t)(u64 *to, const void *from, unsigned long first, unsigne
 
 static __always_inline void move_qwords(u64 *to, const u64 *from, unsigned int qwords)
 {
+#if defined(__clang__) || __GNUC__ >= 8
 #pragma GCC unroll 8
+#endif
 	for (unsigned int i = 0; i < qwords; i++)
 		to[i] = from[i];
 }
@@ -89,9 +91,9 @@ static __always_inline void gather_low(u64 *to, const void *from, unsigned long 
 				       unsigned long nr, unsigned int qwords)
 {
 	const struct fpu_view *view = from;
-	const u64 *xmm = view->part[FPU_XMM];
-	const u64 *ymm = view->part[FPU_YMM_HIGH];
-	const u64 *zmm = view->part[FPU_ZMM_HIGH];
+	const u64 *xmm = fpu_view_part(view, FPU_XMM);
+	const u64 *ymm = fpu_view_part(view, FPU_YMM_HIGH);
+	const u64 *zmm = fpu_view_part(view, FPU_ZMM_HIGH);
 
 	for (unsigned long at = 2 * first; at != 2 * (first + nr); at += 2, to += qwords) {
 		move_qwords(to, xmm + at, 2);
@@ -105,7 +107,7 @@ static __always_inline void gather_low(u64 *to, const void *from, unsigned long 
 static __always_inline void gather_high(u64 *to, const void *from, unsigned long first,
 					unsigned long nr, unsigned int qwords)
 {
-	const u64 *zmm = (const u64 *)from + PERF_X86_ZMM_QWORDS * first;
+	const u64 *zmm = fpu_view_part(from, FPU_ZMM16) + PERF_X86_ZMM_QWORDS * first;
 
 #ifdef CONFIG_X86_64
 	/* Whole registers are one piece, and twelve of them are worth a string move. */
@@ -123,7 +125,7 @@ static __always_inline void put_width(struct perf_output_handle *handle,
 				      const struct fpu_view *view, u32 mask, unsigned int qwords)
 {
 	put_regs(handle, gather_low, view, (u16)mask, qwords);
-	put_regs(handle, gather_high, view->part[FPU_ZMM16], mask >> PERF_X86_H16ZMM_BASE, qwords);
+	put_regs(handle, gather_high, view, mask >> PERF_X86_H16ZMM_BASE, qwords);
 }
 
 /* Write all ZMM registers and masks in one go, if that is the request and the page has room. */
@@ -140,8 +142,8 @@ static __always_inline bool put_whole(struct perf_output_handle *handle,
 		return false;
 
 	gather_low(to->low, view, 0, PERF_X86_H16ZMM_BASE, PERF_X86_ZMM_QWORDS);
-	move_qwords(to->masks, view->part[FPU_OPMASK], PERF_X86_SIMD_PRED_REGS_MAX);
-	gather_high(to->high, view->part[FPU_ZMM16], 0, PERF_X86_H16ZMM_BASE, PERF_X86_ZMM_QWORDS);
+	move_qwords(to->masks, fpu_view_part(view, FPU_OPMASK), PERF_X86_SIMD_PRED_REGS_MAX);
+	gather_high(to->high, view, 0, PERF_X86_H16ZMM_BASE, PERF_X86_ZMM_QWORDS);
 	advance(handle, sizeof(*to));
 	return true;
 }
@@ -178,9 +180,9 @@ static __always_inline void put_simd(struct perf_output_handle *handle,
 	}
 
 	if (preds == PERF_X86_SIMD_PRED_MASK)
-		put_qwords(handle, view->part[FPU_OPMASK], PERF_X86_SIMD_PRED_REGS_MAX);
-	else
-		put_regs(handle, gather_qwords, view->part[FPU_OPMASK], preds, 1);
+		put_qwords(handle, fpu_view_part(view, FPU_OPMASK), PERF_X86_SIMD_PRED_REGS_MAX);
+	else if (preds)
+		put_regs(handle, gather_qwords, fpu_view_part(view, FPU_OPMASK), preds, 1);
 }
 
 #endif /* _X86_EVENTS_XREGS_COPY_H */

@@ -13,8 +13,8 @@
 #include "sample.h"
 #include "session.h"
 #include "tests.h"
-#include "util/xregs-key.h"
-#include "util/xregs-print.h"
+#include "util/xregs/print.h"
+#include "util/xregs/select.h"
 #include "../../arch/x86/include/uapi/asm/perf_regs.h"
 
 #define DOUBLE_5	0x4014000000000000ULL
@@ -50,6 +50,13 @@ static struct evsel *the_evsel(void)
 	struct perf_event_attr copy = attr;
 
 	evsel = evsel ?: evsel__new(&copy);
+	/* It is of x86, whatever this machine is. */
+	if (evsel) {
+		evsel->xregs = (struct xregs_event) {
+			.known = true, .has = { true },
+			.set = { xregs__requested(&attr, XREGS_USER) },
+		};
+	}
 	return evsel;
 }
 
@@ -58,6 +65,7 @@ static int test__block(struct test_suite *test __maybe_unused, int subtest __may
 	struct evsel *evsel = the_evsel();
 	struct record record = shortened, copy = shortened;
 	struct perf_sample sample;
+	struct xregs_sample at = { evsel, &sample, NULL };
 	struct xregs_key key;
 	char text[512] = "";
 	FILE *fp;
@@ -67,7 +75,7 @@ static int test__block(struct test_suite *test __maybe_unused, int subtest __may
 	TEST_ASSERT_VAL("next field", sample.phys_addr == 0xabc);
 
 	fp = fmemopen(text, sizeof(text), "w");
-	TEST_ASSERT_VAL("print", fp && xregs__fprintf(evsel, &sample, false, fp));
+	TEST_ASSERT_VAL("print", fp && xregs__fprintf(evsel, &sample, XREGS_USER, fp));
 	fclose(fp);
 	pr_debug("%s\n", text);
 	TEST_ASSERT_VAL("text", !strcmp(text,
@@ -76,19 +84,19 @@ static int test__block(struct test_suite *test __maybe_unused, int subtest __may
 					"YMM[3][2]:0x0 YMM[3][3]:0x0 YMM[20][0]:0x0 YMM[20][1]:0x0 "
 					"YMM[20][2]:0x0 YMM[20][3]:0x0 OPMASK[1]:0xff "));
 
-	TEST_ASSERT_VAL("lane", xregs_key__parse(&key, "xmm3.u32.2") &&
-			!xregs_key__get(&key, evsel, &sample, &value) && value == 7);
-	TEST_ASSERT_VAL("ones", xregs_key__parse(&key, "%K1.ones") &&
-			!xregs_key__get(&key, evsel, &sample, &value) && value == 8);
-	TEST_ASSERT_VAL("width", xregs_key__parse(&key, "vec_width") &&
-			!xregs_key__get(&key, evsel, &sample, &value) && value == 128);
-	TEST_ASSERT_VAL("too wide", xregs_key__parse(&key, "zmm3.f64") &&
-			xregs_key__get(&key, evsel, &sample, &value) == XREG_NOT_RECORDED);
+	TEST_ASSERT_VAL("lane", !xregs_key__parse(&key, "xmm3.u32.2") &&
+			!xregs_key__get(&key, &at, &value) && value == 7);
+	TEST_ASSERT_VAL("ones", !xregs_key__parse(&key, "%K1.ones") &&
+			!xregs_key__get(&key, &at, &value) && value == 8);
+	TEST_ASSERT_VAL("width", !xregs_key__parse(&key, "vec_width") &&
+			!xregs_key__get(&key, &at, &value) && value == 128);
+	TEST_ASSERT_VAL("too wide", !xregs_key__parse(&key, "zmm3.f64") &&
+			xregs_key__get(&key, &at, &value) == XREG_NOT_RECORDED);
 
 	memset(copy.counts, 0xee, sizeof(copy.counts));
 	memset(copy.data, 0xee, sizeof(copy.data));
 	TEST_ASSERT_VAL("synthesize",
-			xregs__synthesize(sample.user_regs, copy.counts) == &copy.phys_addr &&
+			simd_block__synthesize(sample.user_regs, copy.counts) == &copy.phys_addr &&
 			!memcmp(&copy, &record, sizeof(record)));
 	perf_sample__exit(&sample);
 	return TEST_OK;

@@ -42,10 +42,8 @@ unsigned int intel_pebs_adaptive_size(void *at, void *top)
 		next += ((groups >> PEBS_DATACFG_LBR_SHIFT) + 1) * sizeof(struct lbr_entry);
 	if (groups & (PEBS_DATACFG_CNTR | PEBS_DATACFG_METRICS))
 		next = skip_counters(next, end);
-	else if (next <= end)
-		this_cpu_write(cpu_hw_events.pebs_sound_header, pebs_adaptive_header(basic));
 
-	return next <= end ? basic->format_size : 0;
+	return next == end ? basic->format_size : 0;
 }
 
 static bool arch_fragment_is_valid(struct arch_pebs_header *header, void *top)

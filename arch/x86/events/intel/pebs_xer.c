@@ -33,7 +33,7 @@ static u32 xfeature_of(const struct xer_part *p)
 /* Return the XSAVE components that a PMU with the capabilities @caps can record. */
 u32 intel_arch_pebs_xfeatures(u64 caps)
 {
-	u32 xfeatures = caps & ARCH_PEBS_GPR ? XFEATURE_MASK_CET_USER : 0;
+	u32 xfeatures = caps & ARCH_PEBS_GPR ? FPU_SAMPLE_SSP : 0;
 
 	for (const struct xer_part *p = xer_parts; p < XER_PARTS_END; p++) {
 		if (caps & p->bit)
@@ -42,14 +42,18 @@ u32 intel_arch_pebs_xfeatures(u64 caps)
 	return xfeatures;
 }
 
-/* Return the bits that make a counter record what @event asks for, and no more. */
+/* Return the bits that make a counter record what @event asks for. */
 u64 intel_arch_pebs_xregs_bits(struct perf_event *event)
 {
 	u32 xfeatures = x86_xregs_planned(event);
-	u64 bits = xfeatures & XFEATURE_MASK_CET_USER ? ARCH_PEBS_GPR : 0;
+	u64 bits = xfeatures & FPU_SAMPLE_SSP ? ARCH_PEBS_GPR : 0;
 
 	if (!xfeatures)
 		return 0;
+
+	/* What a record holds if it has ZMM16-31 without XMM is not documented. */
+	if (xfeatures & XFEATURE_MASK_Hi16_ZMM)
+		xfeatures |= XFEATURE_MASK_SSE;
 
 	for (const struct xer_part *p = xer_parts; p < XER_PARTS_END; p++) {
 		if (xfeatures & xfeature_of(p))
@@ -101,5 +105,5 @@ void intel_arch_pebs_add_ssp(struct perf_xregs_record *record, struct pt_regs *r
 			return;
 		record->view.ssp = gprs->ssp;
 	}
-	record->present |= XFEATURE_MASK_CET_USER;
+	record->present |= FPU_SAMPLE_SSP;
 }

@@ -32,12 +32,13 @@ int intel_pebs_xregs_config(struct perf_event *event, u32 recordable)
 	return (user | intr) & ~recordable ? -EINVAL : 0;
 }
 
-/* Tie @data to a record, so far without registers. */
-struct perf_xregs_record *intel_pebs_xregs_begin(struct perf_sample_data *data)
+/* Tie @data to the record at @at, so far without registers. */
+struct perf_xregs_record *intel_pebs_xregs_begin(struct perf_sample_data *data, const void *at)
 {
 	struct perf_xregs_record *record = this_cpu_ptr(&pebs_record);
 
-	*record = (struct perf_xregs_record) { .view = fpu_zero_view };
+	record->view = (struct fpu_view) { .base = at, .offset = record->offset };
+	record->present = 0;
 	data->xregs_record = record;
 	data->sample_flags |= PERF_SAMPLE_XREGS_RECORD;
 	return record;
@@ -47,7 +48,7 @@ struct perf_xregs_record *intel_pebs_xregs_begin(struct perf_sample_data *data)
 void intel_pebs_xregs_adaptive(struct perf_sample_data *data, struct pt_regs *regs,
 			       const struct pebs_xmm *xmm)
 {
-	struct perf_xregs_record *record = intel_pebs_xregs_begin(data);
+	struct perf_xregs_record *record = intel_pebs_xregs_begin(data, xmm);
 
 	record->user = user_mode(regs);
 	if (xmm)
@@ -59,7 +60,7 @@ void intel_pebs_xregs_add(struct perf_xregs_record *record, enum fpu_part part, 
 {
 	record->present |= BIT(fpu_part_xfeature[part]);
 	if (values) {
-		record->in_use |= BIT(fpu_part_xfeature[part]);
-		record->view.part[part] = values;
+		record->view.valid |= BIT(fpu_part_xfeature[part]);
+		record->offset[part] = (const void *)values - record->view.base;
 	}
 }

@@ -1,26 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Find and read the extended registers of the current context.
- *
- * A reader may have interrupted any instruction of the FPU code. It changes
- * neither the registers nor a task's buffer, and takes no lock.
- */
+/* A view of many extended registers at once, from any context. */
 #include <linux/cleanup.h>
 #include <linux/mutex.h>
 #include <linux/sched.h>
 #include <linux/slab.h>
+#include <linux/uaccess.h>
 
 #include <asm/fpu/api.h>
 #include <asm/fpu/sample.h>
-#include <asm/fpu/section.h>
-#include <asm/fpu/signal.h>
 #include <asm/fpu/xcr.h>
 #include <asm/msr.h>
 #include <asm/shstk.h>
 
-#include "context.h"
-#include "internal.h"
 #include "legacy.h"
+#include "locate.h"
 #include "sample_area.h"
 #include "xstate.h"
 
@@ -38,22 +31,17 @@ static struct area_layout scratch_layout __read_mostly;
 static struct area_layout task_layouts[2] __read_mostly;
 static_assert(XFEATURE_MASK_USER_DYNAMIC == XFEATURE_MASK_XTILE_DATA);
 
-static const u64 zeros[sizeof(struct avx_512_hi16_state) / sizeof(u64)];
+const u64 fpu_zero_part[sizeof(struct avx_512_hi16_state) / sizeof(u64)];
 
-const struct fpu_view fpu_zero_view = {
-	.part = { [0 ... NR_FPU_PARTS - 1] = zeros },
-};
-
-/* Return the components that can be sampled. XFEATURE_CET_USER stands for SSP. */
+/* Return the components that can be sampled. */
 u32 fpu_sample_xfeatures(void)
 {
-	u32 xfeatures = fpu_kernel_cfg.max_features & XFEATURE_MASK_SAMPLED;
+	u32 xfeatures = enabled_xfeatures() & XFEATURE_MASK_SAMPLED;
 
-	if (!use_xsave())
-		return use_fxsr() && boot_cpu_has(X86_FEATURE_XMM) ? XFEATURE_MASK_SSE : 0;
-
+	if (xfeatures & XFEATURE_MASK_SSE)
+		xfeatures |= FPU_SAMPLE_MXCSR;
 	if (cpu_feature_enabled(X86_FEATURE_USER_SHSTK))
-		xfeatures |= fpu_kernel_cfg.max_features & XFEATURE_MASK_CET_USER;
+		xfeatures |= enabled_xfeatures() & FPU_SAMPLE_SSP;
 	return xfeatures;
 }
 
@@ -89,7 +77,7 @@ static unsigned int init_layouts(void)
 		}
 	}
 
-	for (int f = 0; f < ARRAY_SIZE(formats) && (xfeatures & XFEATURE_MASK_CET_USER); f++)
+	for (int f = 0; f < ARRAY_SIZE(formats) && (xfeatures & FPU_SAMPLE_SSP); f++)
 		task_layouts[f].cet_user = xfeature_get_offset(formats[f], XFEATURE_CET_USER);
 
 	/* kmalloc() aligns such a size as XSAVE needs. */
@@ -127,85 +115,50 @@ int fpu_sample_init(void)
 	return 0;
 }
 
-/*
- * Interrupts must be off. The order of the tests matters:
- *
- * - While a vCPU's state is loaded, struct fpu describes the guest.
- * - TIF_NEED_FPU_LOAD is set before the registers are saved, so the buffer is
- *   known to be current only once the registers have stopped being valid.
- * - With neither of the two, the state is on its way and nowhere to be had.
- */
-static __always_inline enum fpu_sample_place locate_task(struct fpstate **buffer)
+/* Return the components in the CPU that may be out of their initial state. */
+u32 fpu_peek_cpu(void)
 {
-	struct fpu *fpu;
-
-	if (!is_user_task(current))
-		return FPU_SAMPLE_NOWHERE;
-
-	fpu = x86_task_fpu(current);
-	*buffer = fpu->__task_fpstate;
-	if (*buffer)
-		return FPU_SAMPLE_IN_MEMORY;
-
-	if (fpregs_state_valid(fpu, smp_processor_id()))
-		return FPU_SAMPLE_IN_CPU;
-
-	if (!test_thread_flag(TIF_NEED_FPU_LOAD) || fpu->rewriting)
-		return FPU_SAMPLE_NOWHERE;
-
-	*buffer = fpu->fpstate;
-	return FPU_SAMPLE_IN_MEMORY;
-}
-
-static __always_inline enum fpu_sample_place locate(enum fpu_sample_owner owner,
-						    struct fpstate **buffer)
-{
-	if (owner == FPU_SAMPLE_TASK)
-		return locate_task(buffer);
-
-	return this_cpu_read(fpu_section_is_clean) ? FPU_SAMPLE_IN_CPU : FPU_SAMPLE_NOWHERE;
-}
-
-static __always_inline u32 saved_xfeatures(const union fpregs_state *area)
-{
-	return use_xsave() ? area->xsave.header.xfeatures : XFEATURE_MASK_SSE;
+	return cpu_feature_enabled(X86_FEATURE_XGETBV1) ? xfeatures_in_use() : ~0U;
 }
 
 /**
- * fpu_sample_peek - Tell where a state is, without reading it
- * @owner:	Whose state
- * @in_use:	Gets the components that may be out of their initial state
+ * fpu_peek_task - Tell where current's user state is, without reading it
+ * @in_use:	Gets the components that may be out of their initial state,
+ *		unless the state is nowhere
  *
- * Return: The place in which fpu_sample_view() would find the state now.
+ * Return: The place in which fpu_view_task() would find the state now.
  */
-enum fpu_sample_place fpu_sample_peek(enum fpu_sample_owner owner, u32 *in_use)
+enum fpu_place fpu_peek_task(u32 *in_use)
 {
-	enum fpu_sample_place place;
+	enum fpu_place place;
 	struct fpstate *buffer;
 
 	guard(irqsave)();
 
-	place = locate(owner, &buffer);
-	if (place == FPU_SAMPLE_IN_MEMORY)
+	place = locate_user_state(&buffer);
+	if (place == FPU_IN_MEMORY)
 		*in_use = saved_xfeatures(&buffer->regs);
-	else if (place == FPU_SAMPLE_IN_CPU)
-		*in_use = cpu_feature_enabled(X86_FEATURE_XGETBV1) ? xfeatures_in_use() : ~0U;
+	else if (place == FPU_IN_CPU)
+		*in_use = fpu_peek_cpu();
 	return place;
 }
 
 static __always_inline void view_cpu(struct fpu_view *view, u32 xfeatures, unsigned long *snapshot)
 {
 	union fpregs_state *area = this_cpu_read(scratch);
+	u32 parts = xfeatures & XFEATURE_MASK_SAMPLED;
 
-	if (!*snapshot || *snapshot != this_cpu_read(nr_saves)) {
+	if (parts && (!*snapshot || *snapshot != this_cpu_read(nr_saves))) {
 		*snapshot = this_cpu_inc_return(nr_saves);
 		if (use_xsave())
-			area_save(&area->xsave, xfeatures & XFEATURE_MASK_SAMPLED);
-		else if (xfeatures)
+			area_save(&area->xsave, parts);
+		else
 			fxsave(&area->fxsave);
 	}
 	/* XSAVE keeps the header's bits for the components that it does not save. */
-	area_view(view, area, &scratch_layout, saved_xfeatures(area), xfeatures);
+	*view = area_view(area, &scratch_layout, saved_xfeatures(area) & parts);
+	if (xfeatures & FPU_SAMPLE_MXCSR)
+		view->mxcsr = live_mxcsr();
 }
 
 static noinline void view_buffer(struct fpu_view *view, const union fpregs_state *area,
@@ -214,41 +167,43 @@ static noinline void view_buffer(struct fpu_view *view, const union fpregs_state
 	bool grown = use_xsave() && (area->xsave.header.xcomp_bv & XFEATURE_MASK_USER_DYNAMIC);
 	const struct area_layout *layout = &task_layouts[grown];
 	const struct cet_user_state *cet = (const void *)area + layout->cet_user;
-	u32 saved = saved_xfeatures(area);
 
-	area_view(view, area, layout, saved, xfeatures);
-	if ((saved & xfeatures & XFEATURE_MASK_CET_USER) && shstk_is_enabled())
+	*view = area_view(area, layout, saved_xfeatures(area) & xfeatures);
+	if (xfeatures & FPU_SAMPLE_MXCSR)
+		view->mxcsr = saved_mxcsr(area);
+	if ((view->valid & FPU_SAMPLE_SSP) && shstk_is_enabled())
 		view->ssp = cet->user_ssp;
 }
 
 /**
- * fpu_sample_view - Get a view of a state
- * @view:	Gets the parts in @xfeatures, which are zeros if the state is nowhere
- * @owner:	Whose state
+ * fpu_view_task - Get a view of current's user state, wherever it is
+ * @view:	Gets the view, which is zeros if the state is nowhere
  * @xfeatures:	The components to read, out of fpu_sample_xfeatures()
  * @snapshot:	0 to begin with. Passing it again, for the same @xfeatures and
  *		before the registers can have changed, spares a second save.
  *
- * Interrupts must be off, and the view is good for as long as they stay so.
+ * Context: Interrupts must be off, and the view is good for as long as they
+ * stay so. fpu_sample_init() must have succeeded.
  */
-void fpu_sample_view(struct fpu_view *view, enum fpu_sample_owner owner, u32 xfeatures,
-		     unsigned long *snapshot)
+void fpu_view_task(struct fpu_view *view, u32 xfeatures, unsigned long *snapshot)
 {
-	enum fpu_sample_place place;
+	enum fpu_place place;
 	struct fpstate *buffer;
 
-	lockdep_assert_irqs_disabled();
-
-	view->ssp = 0;
-	place = locate(owner, &buffer);
-	if (place == FPU_SAMPLE_IN_MEMORY) {
-		view_buffer(view, &buffer->regs, xfeatures);
-	} else if (place == FPU_SAMPLE_IN_CPU) {
+	place = locate_user_state(&buffer);
+	if (place == FPU_IN_CPU) {
 		view_cpu(view, xfeatures, snapshot);
-		if ((xfeatures & XFEATURE_MASK_CET_USER) && owner == FPU_SAMPLE_TASK &&
-		    shstk_is_enabled())
+		if ((xfeatures & FPU_SAMPLE_SSP) && shstk_is_enabled())
 			view->ssp = __rdmsr(MSR_IA32_PL3_SSP);
+	} else if (place == FPU_IN_MEMORY) {
+		view_buffer(view, &buffer->regs, xfeatures);
 	} else {
-		*view = fpu_zero_view;
+		*view = (struct fpu_view) { };
 	}
+}
+
+/* The same for whatever is in the CPU, less SSP. The caller must know whose that is. */
+void fpu_view_cpu(struct fpu_view *view, u32 xfeatures, unsigned long *snapshot)
+{
+	view_cpu(view, xfeatures, snapshot);
 }

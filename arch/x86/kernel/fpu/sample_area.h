@@ -7,8 +7,8 @@
 
 /* The offsets of the components in one format of the XSAVE area. */
 struct area_layout {
-	u16	part[NR_FPU_PARTS];
-	u16	cet_user;
+	u32	part[NR_FPU_PARTS];
+	u32	cet_user;
 };
 
 /*
@@ -24,19 +24,10 @@ static __always_inline void area_save(struct xregs_state *area, u32 xfeatures)
 #endif
 }
 
-/* The bytes of a component outside @saved may be anything, and anyone's. */
-static __always_inline void area_view(struct fpu_view *view, const void *area,
-				      const struct area_layout *layout, u32 saved, u32 wanted)
+static __always_inline struct fpu_view area_view(const void *area, const struct area_layout *layout,
+						 u32 valid)
 {
-	const void *zeros = fpu_zero_view.part[0];
-	u32 valid = saved & wanted;
-
-#pragma GCC unroll 8
-	for (int i = 0; i < NR_FPU_PARTS; i++) {
-		view->part[i] = valid & BIT(fpu_part_xfeature[i]) ? area + layout->part[i] : zeros;
-		if (wanted == BIT(XFEATURE_SSE))
-			break;
-	}
+	return (struct fpu_view) { .base = area, .offset = layout->part, .valid = valid };
 }
 
 #endif /* __X86_KERNEL_FPU_SAMPLE_AREA_H */

@@ -58,6 +58,7 @@ TEST(table)
 		{ 1, 0, 0, { BIT(PERF_REG_X86_R31) }, X_APX | X_64BIT },
 		{ 1, 0, 0, { SSP_BIT }, X_SSP },
 		{ 1, 0, 0, { BIT(PERF_REG_X86_R8) }, X_64BIT },
+		{ 1, 0, 0, { MXCSR_BIT } },
 		{ 0, 0, 0, { BIT(PERF_REG_X86_XMM0) } },
 		{ 0, 0, 0, { BIT(63) }, X_64BIT },
 		{ 0, 77, 99, { AX, ~0ULL, ~0U } },
@@ -65,7 +66,7 @@ TEST(table)
 		{ 0, 0, 0, { R16 }, 0, EINVAL },
 		{ 0, 0, 0, { BIT(31) | BIT(32) }, 0, EINVAL },
 		{ 1, 0, 0, { BIT(41) }, 0, EINVAL },
-		{ 1, 0, 0, { BIT(63) }, 0, EINVAL },
+		{ 1, 0, 0, { BIT(62) }, 0, EINVAL },
 		{ 1, 1, 0, {}, 0, EINVAL },
 		{ 1, 6, 0, {}, 0, EINVAL },
 		{ 1, 16, 0, {}, 0, EINVAL },
@@ -116,7 +117,7 @@ TEST(bts)
 {
 	struct perf_event_attr attr = new_attr();
 
-	attr.config = PERF_COUNT_HW_BRANCH_INSTRUCTIONS;
+	attr.config = core_event(PERF_COUNT_HW_BRANCH_INSTRUCTIONS);
 	attr.exclude_kernel = 1;
 	if (!cpu.intel || answer(&attr))
 		SKIP(return, "no BTS here");
@@ -152,6 +153,10 @@ TEST(precise)
 	}
 
 	attr = plain;
+	ask(&attr, USER, 0, (struct masks) { MXCSR_BIT });
+	EXPECT_EQ(EINVAL, answer(&attr));
+
+	attr = plain;
 	attr.sample_type |= PERF_SAMPLE_REGS_INTR;
 	attr.sample_regs_intr = BIT(PERF_REG_X86_XMM0);
 	EXPECT_EQ(source_components(PEBS) ? 0 : EINVAL, answer(&attr));
@@ -165,7 +170,7 @@ static bool is_valid(const struct perf_event_attr *attr, struct masks masks, __u
 	__u32 needs = 0;
 
 	for (unsigned int bit = 0; bit < 64; bit++) {
-		if (!(masks.regs & BIT(bit)))
+		if (!(masks.regs & BIT(bit)) || (on && bit == PERF_REG_X86_MXCSR))
 			continue;
 		if (bit >= PERF_REG_X86_DS && bit <= PERF_REG_X86_GS && cpu.kernel64)
 			return false;
@@ -220,7 +225,8 @@ static void draw(struct perf_event_attr *attr, __u32 have)
 	__u64 regs = cpu.kernel64 ? 0xff0fff : 0xffff;
 
 	if (on)
-		regs |= (have & X_APX ? PERF_X86_EGPRS_MASK : 0) | (have & X_SSP ? SSP_BIT : 0);
+		regs |= (have & X_APX ? PERF_X86_EGPRS_MASK : 0) | (have & X_SSP ? SSP_BIT : 0) |
+			MXCSR_BIT;
 	else
 		regs |= (cpu.kernel64 ? 0xffffffffULL : 0xffffULL) << 32;
 

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
+#include <asm/prctl.h>
 
 #include "../kselftest.h"
 #include "xregs_cpu.h"
@@ -11,6 +12,7 @@
 #define LONG_MODE	(sizeof(long) == 8)
 #define MXCSR_OFFSET	24
 #define HEADER_OFFSET	512
+#define TILE_DATA	18
 
 struct cpu cpu;
 
@@ -85,7 +87,9 @@ void state_fill(struct state *state, unsigned int owner, unsigned int round, __u
 	used &= cpu.usable;
 	memset(state, 0, sizeof(*state));
 	*(__u16 *)state->image = 0x37f;
-	*(__u32 *)(state->image + MXCSR_OFFSET) = 0x1f80;
+	/* Other flags and another rounding mode, with all exceptions masked */
+	state->values.mxcsr = 0x1f80 | (used & X_SSE ? (round & 0x3f) | (owner % 3 + 1) << 13 : 0);
+	*(__u32 *)(state->image + MXCSR_OFFSET) = state->values.mxcsr;
 	*(__u64 *)(state->image + HEADER_OFFSET) = used;
 
 	for (struct component *c = components; c < COMPONENTS_END; c++) {
@@ -144,5 +148,25 @@ bool state_is_loaded(const struct state *state)
 				return false;
 		}
 	}
+	return *(__u32 *)(image + MXCSR_OFFSET) == state->values.mxcsr;
+}
+
+static __u8 tile_image[16384] __attribute__((__aligned__(64)));
+
+bool permit_tiles(void)
+{
+	unsigned int size, offset, c, d;
+
+	if (!LONG_MODE || raw_syscall(SYS_arch_prctl, ARCH_REQ_XCOMP_PERM, TILE_DATA, 0))
+		return false;
+
+	__cpuid_count(0xd, TILE_DATA, size, offset, c, d);
+	memset(tile_image + offset, 0x71, size);
+	*(__u64 *)(tile_image + HEADER_OFFSET) = BIT(TILE_DATA);
 	return true;
+}
+
+void load_tiles(void)
+{
+	asm volatile("xrstor %0" : : "m" (tile_image), "a" ((__u32)BIT(TILE_DATA)), "d" (0));
 }

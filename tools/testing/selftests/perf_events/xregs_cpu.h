@@ -30,6 +30,7 @@ struct values {
 	__u64	vector[32][8];
 	__u64	opmask[8];
 	__u64	egpr[16];
+	__u64	mxcsr;
 };
 
 /* Values, and the XSAVE image that loads them. */
@@ -38,7 +39,10 @@ struct state {
 	struct values	values;
 };
 
-/* Each word tells its owner, round, register and lane. Other components are unused. */
+/*
+ * Each word tells its owner, round, register and lane, and MXCSR differs with the
+ * first two. Other components are unused.
+ */
 void state_fill(struct state *state, unsigned int owner, unsigned int round, __u32 components);
 unsigned int word_owner(__u64 word);
 unsigned int word_round(__u64 word);
@@ -50,6 +54,19 @@ unsigned int word_round(__u64 word);
 void state_load(const struct state *state);
 bool state_is_loaded(const struct state *state);
 void state_clear(void);
+
+/* The first use of AMX grows a task's buffer, and moves R16-R31 in it. */
+bool permit_tiles(void);
+void load_tiles(void);
+
+static inline bool use_tiles(void)
+{
+	if (!permit_tiles())
+		return false;
+
+	load_tiles();
+	return true;
+}
 
 static inline __attribute__((__always_inline__)) long raw_syscall(long nr, long a, long b, long c)
 {

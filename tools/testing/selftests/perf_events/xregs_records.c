@@ -95,6 +95,9 @@ TEST_F(ring, full)
 
 TEST_F(ring, stack_dump_gives_way)
 {
+	/* A dump also ends with the address space, which a 32-bit stack can be close to. */
+	asm volatile("" : : "r" (__builtin_alloca(65536)));
+
 	for (unsigned int size = 65528; size >= 60000; size -= size > 65400 ? 8 : 120) {
 		struct sample sample;
 		struct ring *ring;

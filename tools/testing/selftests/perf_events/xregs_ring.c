@@ -50,6 +50,7 @@ void ask_all(struct perf_event_attr *attr, __u32 components)
 		.preds	 = have & X_OPMASK ? PERF_X86_SIMD_PRED_MASK : 0,
 	};
 
+	masks.regs |= attr->precise_ip ? 0 : MXCSR_BIT;
 	for (int side = 0; side < NR_SIDES; side++)
 		ask(attr, side, have & X_ZMM_HIGH ? 8 : have & X_YMM ? 4 : 2, masks);
 }
@@ -151,6 +152,10 @@ static void parse(const struct perf_event_attr *attr, const __u64 *record, struc
 	sample->tid = *at++ >> 32;
 	if (attr->sample_type & PERF_SAMPLE_RAW)
 		at += ((__u32)*at + 4) / 8;
+	if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK) {
+		sample->branches = *at++;
+		at += 3 * sample->branches;
+	}
 	if (attr->sample_type & PERF_SAMPLE_REGS_USER)
 		at = parse_block(at, &sample->side[USER], masks_of(attr, USER));
 	if (attr->sample_type & PERF_SAMPLE_STACK_USER) {
@@ -254,7 +259,8 @@ static bool simd_matches(const struct perf_event_attr *attr, const struct block 
 		if (*at++ != want->opmask[__builtin_ctz(left)])
 			return false;
 	}
-	return words_match(block, PERF_REG_X86_R16, 16, want->egpr, 2);
+	return words_match(block, PERF_REG_X86_R16, 16, want->egpr, 2) &&
+	       words_match(block, PERF_REG_X86_MXCSR, 1, &want->mxcsr, 0);
 }
 
 enum verdict judge(const struct ring *ring, const struct block *block, const struct values *want)
@@ -274,8 +280,10 @@ enum verdict judge(const struct ring *ring, const struct block *block, const str
 
 	/* Without any width, a captured block has four zeros as well. */
 	if (!(block->nr_vectors | block->vector_qwords | block->nr_pred | block->pred_qwords) &&
-	    (attr->sample_simd_vec_reg_qwords || attr->sample_simd_pred_reg_qwords))
-		return words_match(block, PERF_REG_X86_R16, 17, NULL, 0) ? NOT_CAPTURED : WRONG;
+	    (attr->sample_simd_vec_reg_qwords || attr->sample_simd_pred_reg_qwords)) {
+		return words_match(block, PERF_REG_X86_R16, 17, NULL, 0) &&
+		       words_match(block, PERF_REG_X86_MXCSR, 1, NULL, 0) ? NOT_CAPTURED : WRONG;
+	}
 
 	return simd_matches(attr, block, want) ? RIGHT : WRONG;
 }

@@ -11,6 +11,7 @@
 
 #define BOTH_SIDES	(PERF_SAMPLE_REGS_USER | PERF_SAMPLE_REGS_INTR)
 #define SSP_BIT		BIT(PERF_REG_X86_SSP)
+#define MXCSR_BIT	BIT(PERF_REG_X86_MXCSR)
 
 enum side { USER, INTR, NR_SIDES };
 
@@ -28,7 +29,7 @@ struct block {
 };
 
 struct sample {
-	__u64		ip, stack_size;
+	__u64		ip, branches, stack_size;
 	__u32		tid;
 	__u16		size;
 	struct block	side[NR_SIDES];
@@ -51,7 +52,10 @@ struct tally {
 	unsigned long	side[NR_SIDES][NR_VERDICTS];
 };
 
-/* An attr for IP and TID. ask() adds a side, and ask_all() both with all that @components have. */
+/*
+ * An attr for IP and TID. ask() adds a side, and ask_all() both with all that
+ * @components have, and with MXCSR unless the event is precise.
+ */
 struct perf_event_attr new_attr(void);
 void ask(struct perf_event_attr *attr, enum side side, unsigned int qwords, struct masks masks);
 void ask_all(struct perf_event_attr *attr, __u32 components);

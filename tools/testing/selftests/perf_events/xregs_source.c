@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <cpuid.h>
 #include <errno.h>
+#include <glob.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
@@ -51,7 +52,7 @@ long tracepoint_id(const char *name)
 	return read_number(path);
 }
 
-static __u64 file_offset(void *address)
+__u64 file_offset(void *address)
 {
 	unsigned long start, end, offset, at = (unsigned long)address;
 	FILE *maps = fopen("/proc/self/maps", "r");
@@ -63,6 +64,55 @@ static __u64 file_offset(void *address)
 		}
 	}
 	ksft_exit_fail_msg("%p is not mapped\n", address);
+}
+
+static int stay_here(void)
+{
+	int nr = sched_getcpu();
+	cpu_set_t here;
+
+	CPU_ZERO(&here);
+	CPU_SET(nr, &here);
+	if (sched_setaffinity(0, sizeof(here), &here))
+		ksft_exit_fail_msg("sched_setaffinity: %s\n", strerror(errno));
+	return nr;
+}
+
+/* Is @nr in a list such as "0-3,8"? */
+static bool lists_cpu(const char *path, int nr)
+{
+	FILE *file = fopen(path, "r");
+	bool found = false;
+	int first, last;
+
+	while (!found && fscanf(file, "%d", &first) == 1) {
+		if (fscanf(file, "-%d", &last) != 1)
+			last = first;
+		found = nr >= first && nr <= last;
+		fgetc(file);
+	}
+	fclose(file);
+	return found;
+}
+
+/* A hybrid machine has a PMU for each type of core, which counts on no other. */
+__u64 core_event(enum perf_hw_id event)
+{
+	int nr = stay_here();
+	__u64 type = 0;
+	glob_t lists;
+
+	glob("/sys/bus/event_source/devices/cpu_*/cpus", 0, NULL, &lists);
+	for (size_t i = 0; i < lists.gl_pathc; i++) {
+		char *path = lists.gl_pathv[i];
+
+		if (lists_cpu(path, nr)) {
+			memcpy(strrchr(path, '/'), "/type", 5);
+			type = read_number(path);
+		}
+	}
+	globfree(&lists);
+	return type << PERF_PMU_TYPE_SHIFT | event;
 }
 
 static void set_event(struct perf_event_attr *attr, enum source source)
@@ -124,7 +174,7 @@ static void set_event(struct perf_event_attr *attr, enum source source)
 	case PEBS:
 	case LARGE_PEBS:
 		attr->type = PERF_TYPE_HARDWARE;
-		attr->config = PERF_COUNT_HW_INSTRUCTIONS;
+		attr->config = core_event(PERF_COUNT_HW_INSTRUCTIONS);
 		attr->sample_period = PMU_PERIOD;
 		attr->exclude_kernel = 1;
 		attr->precise_ip = source == PMU ? 0 : 2;
@@ -158,6 +208,8 @@ static __u64 arch_pebs_caps(void)
 {
 	unsigned int a, b, c, d;
 
+	/* They differ between the types of core. */
+	stay_here();
 	if (!__get_cpuid_count(0x23, 0, &a, &b, &c, &d) || (a & 0x30) != 0x30)
 		return 0;
 	__cpuid_count(0x23, 4, a, b, c, d);
@@ -244,13 +296,11 @@ void attach_bpf(int fd, int prog_type, int output, unsigned int size)
 int partner_start(void)
 {
 	static struct state states[2];
-	cpu_set_t here;
 	char byte;
 	int pid;
 
-	CPU_ZERO(&here);
-	CPU_SET(sched_getcpu(), &here);
-	if (sched_setaffinity(0, sizeof(here), &here) || pipe(to_partner) || pipe(from_partner))
+	stay_here();
+	if (pipe(to_partner) || pipe(from_partner))
 		ksft_exit_fail_msg("partner: %s\n", strerror(errno));
 
 	pid = fork();

@@ -15,6 +15,8 @@ enum source {
 void probe_target(void);
 void spin(unsigned long loops);
 
+/* Stay on this CPU, and return the config of a hardware event for its type of core. */
+__u64 core_event(enum perf_hw_id event);
 /* Make @attr one for @source. Return false if this machine or user lacks the source. */
 bool source_attr(struct perf_event_attr *attr, enum source source);
 struct ring *source_open(const struct perf_event_attr *attr, enum source source, size_t pages);
@@ -35,6 +37,7 @@ void attach_bpf(int fd, int prog_type, int output, unsigned int size);
 int partner_start(void);
 void partner_run(void);
 
+__u64 file_offset(void *address);
 long read_number(const char *path);
 long tracepoint_id(const char *name);
 

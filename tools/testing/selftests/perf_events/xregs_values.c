@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Every lane of the extended registers, from every event source. */
 #include <elf.h>
+#include <sched.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -100,7 +101,7 @@ TEST_F(source, subsets)
 		for (int side = 0; side < NR_SIDES; side++) {
 			struct masks masks = masks_of(&self->attr, side);
 
-			masks.regs &= (__u64)random() << 16 | random();
+			masks.regs &= (__u64)random() << 63 | (__u64)random() << 16 | random();
 			masks.vectors &= random() << 1 | 1;
 			masks.preds &= random();
 			ask(&attr, side, qwords, masks);
@@ -117,6 +118,15 @@ TEST_F(source, unused_state)
 	ask_all(&self->attr, self->components);
 	for (unsigned int i = 0; i < ARRAY_SIZE(used); i++)
 		check(_metadata, &self->attr, variant->source, used[i]);
+}
+
+TEST_F(source, grown_buffer)
+{
+	if (!use_tiles())
+		SKIP(return, "no AMX here");
+
+	ask_all(&self->attr, self->components);
+	check(_metadata, &self->attr, variant->source, X_ALL);
 }
 
 TEST_F(source, legacy_bits)

@@ -1,10 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reading the current context's extended registers, from any context. */
+/* A view of many extended registers at once, from any context. */
 #ifndef _ASM_X86_FPU_SAMPLE_H
 #define _ASM_X86_FPU_SAMPLE_H
 
 #include <linux/types.h>
 #include <asm/fpu/types.h>
+#include <asm/fpu/user_reg.h>
+
+#define XFEATURE_MASK_SAMPLED	(XFEATURE_MASK_SSE | XFEATURE_MASK_YMM | \
+				 XFEATURE_MASK_AVX512 | XFEATURE_MASK_APX)
+
+/* In a mask of components to sample, these two stand for one register each. */
+#define FPU_SAMPLE_MXCSR	XFEATURE_MASK_FP
+#define FPU_SAMPLE_SSP		XFEATURE_MASK_CET_USER
 
 /* The XSAVE components that hold registers which can be sampled. */
 enum fpu_part {
@@ -28,33 +36,39 @@ static const u8 fpu_part_xfeature[NR_FPU_PARTS] __maybe_unused = {
 
 /**
  * struct fpu_view - Where the registers' values can be read
- * @part:	Each component as XSAVE lays it out. One in its initial state
- *		points to zeros.
- * @ssp:	The user shadow stack pointer, or 0
+ * @base:	What the offsets count from
+ * @offset:	Where each part is, laid out as by XSAVE
+ * @valid:	The components that are there
+ * @mxcsr:	MXCSR
+ * @ssp:	The user shadow stack pointer
+ *
+ * What is in its initial state or was not asked for reads as zeros, and so does
+ * all of a view that is itself zeros.
  */
 struct fpu_view {
-	const u64	*part[NR_FPU_PARTS];
+	const void	*base;
+	const u32	*offset;
+	u32		valid;
+	u32		mxcsr;
 	u64		ssp;
 };
 
-extern const struct fpu_view fpu_zero_view;
+extern const u64 fpu_zero_part[];
 
-enum fpu_sample_owner {
-	FPU_SAMPLE_TASK,	/* current's user state, wherever it is */
-	FPU_SAMPLE_KERNEL,	/* the state of a kernel FPU section */
-};
+static __always_inline const u64 *fpu_view_part(const struct fpu_view *view, enum fpu_part part)
+{
+	if (view->valid & BIT(fpu_part_xfeature[part]))
+		return view->base + view->offset[part];
 
-enum fpu_sample_place {
-	FPU_SAMPLE_NOWHERE,
-	FPU_SAMPLE_IN_CPU,
-	FPU_SAMPLE_IN_MEMORY,
-};
+	return fpu_zero_part;
+}
 
 u32 fpu_sample_xfeatures(void);
 int fpu_sample_init(void);
 
-enum fpu_sample_place fpu_sample_peek(enum fpu_sample_owner owner, u32 *in_use);
-void fpu_sample_view(struct fpu_view *view, enum fpu_sample_owner owner, u32 xfeatures,
-		     unsigned long *snapshot);
+enum fpu_place fpu_peek_task(u32 *in_use);
+u32 fpu_peek_cpu(void);
+void fpu_view_task(struct fpu_view *view, u32 xfeatures, unsigned long *snapshot);
+void fpu_view_cpu(struct fpu_view *view, u32 xfeatures, unsigned long *snapshot);
 
 #endif /* _ASM_X86_FPU_SAMPLE_H */

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * bpf_selftests [usdt]: the series' tests of selftests/bpf, with results in TAP. The kernel's
+ * test_progs would need a newer compiler, its test modules and a far larger configuration.
+ */
+#include "prog_tests/usdt_floats.c"
+#include "prog_tests/user_xreg.c"
+
+struct test_env env;
+static char *current;
+static bool failed, skipped;
+
+void test__fail(void)
+{
+	failed = true;
+}
+
+void test__skip(void)
+{
+	skipped = true;
+}
+
+void test__end_subtest(void)
+{
+	if (current || failed || skipped)
+		printf("%sok - %s%s\n", failed ? "not " : "", current ?: "set-up",
+		       skipped ? " # SKIP" : "");
+	current = NULL;
+	failed = false;
+	skipped = false;
+}
+
+bool test__start_subtest(const char *name)
+{
+	test__end_subtest();
+	current = strdup(name);
+	return true;
+}
+
+int main(int argc, char **argv)
+{
+	if (argc < 2)
+		test_user_xreg();
+	test__end_subtest();
+	test_usdt_floats();
+	test__end_subtest();
+	return 0;
+}

@@ -1,0 +1,417 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <inttypes.h>
+#include <locale.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <linux/ctype.h>
+#include <linux/kernel.h>
+
+#include "lanes.h"
+
+static const struct lane_type types[] = {
+	{ "f16", 'f', 16, 10 }, { "bf16", 'f', 16, 7 },
+	{ "f32", 'f', 32, 23 }, { "f64", 'f', 64, 52 },
+	{ "i8", 'i', 8, 0 }, { "i16", 'i', 16, 0 }, { "i32", 'i', 32, 0 }, { "i64", 'i', 64, 0 },
+	{ "u8", 'u', 8, 0 }, { "u16", 'u', 16, 0 }, { "u32", 'u', 32, 0 }, { "u64", 'u', 64, 0 },
+	{ "x8", 'x', 8, 0 }, { "x16", 'x', 16, 0 }, { "x32", 'x', 32, 0 }, { "x64", 'x', 64, 0 },
+};
+
+const char * const float_class_names[NR_FLOAT_CLASSES] = {
+	[FLOAT_ZERO]		= "zero",
+	[FLOAT_SUBNORMAL]	= "subnormal",
+	[FLOAT_NORMAL]		= "normal",
+	[FLOAT_INF]		= "inf",
+	[FLOAT_NAN]		= "nan",
+};
+
+/* digits x 10 ^ exponent */
+struct decimal {
+	u64 digits;
+	int exponent;
+};
+
+const struct lane_type *lane_type__find(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
+		if (!strcasecmp(name, types[i].name))
+			return &types[i];
+	}
+	return NULL;
+}
+
+static u64 low_part(u64 value, unsigned int bits)
+{
+	return value & (~0ULL >> (64 - bits));
+}
+
+u64 lane_type__get(const struct lane_type *type, const u64 *qwords, unsigned int lane)
+{
+	unsigned int bit = lane * type->bits;
+
+	return low_part(qwords[bit / 64] >> bit % 64, type->bits);
+}
+
+static int max_exponent(const struct lane_type *type)
+{
+	return (1 << (type->bits - 1 - type->fraction_bits)) - 1;
+}
+
+enum float_class lane_type__class(const struct lane_type *type, u64 bits)
+{
+	int exponent = low_part(bits, type->bits - 1) >> type->fraction_bits;
+	u64 fraction = low_part(bits, type->fraction_bits);
+
+	if (exponent == max_exponent(type))
+		return fraction ? FLOAT_NAN : FLOAT_INF;
+	if (exponent)
+		return FLOAT_NORMAL;
+	return fraction ? FLOAT_SUBNORMAL : FLOAT_ZERO;
+}
+
+enum float_class float_class__worse(enum float_class a, enum float_class b)
+{
+	if (min(a, b) == FLOAT_SUBNORMAL && max(a, b) == FLOAT_NORMAL)
+		return FLOAT_SUBNORMAL;
+	return max(a, b);
+}
+
+enum float_class lane_type__worst(const struct lane_type *type, const u64 *qwords,
+				  unsigned int lanes, u64 mask)
+{
+	unsigned int most = max_exponent(type);
+	enum float_class worst = FLOAT_ZERO;
+	bool normal = false;
+
+	for (unsigned int lane = 0, bit = 0; lane < lanes; lane++, bit += type->bits) {
+		u64 bits = qwords[bit / 64] >> bit % 64;
+		unsigned int exponent = bits >> type->fraction_bits & most;
+
+		if (!(mask >> lane & 1))
+			continue;
+		/* Nearly all lanes are normal, and perf simd looks at each. */
+		if (exponent && exponent != most)
+			normal = true;
+		else
+			worst = float_class__worse(worst, lane_type__class(type, bits));
+	}
+	return normal ? float_class__worse(worst, FLOAT_NORMAL) : worst;
+}
+
+static u64 sign_bit(const struct lane_type *type)
+{
+	return 1ULL << (type->bits - 1);
+}
+
+/* The value of a float without its sign. Infinity counts as the next power of two. */
+static double magnitude(const struct lane_type *type, u64 bits)
+{
+	int exponent = bits >> type->fraction_bits;
+	u64 significand = low_part(bits, type->fraction_bits);
+
+	if (exponent)
+		significand |= 1ULL << type->fraction_bits;
+	return ldexp(significand,
+		     (exponent ?: 1) - max_exponent(type) / 2 - (int)type->fraction_bits);
+}
+
+double lane_type__to_double(const struct lane_type *type, u64 bits)
+{
+	enum float_class class = lane_type__class(type, bits);
+	double value = class == FLOAT_NAN ? NAN : class == FLOAT_INF ? INFINITY :
+		       magnitude(type, bits & ~sign_bit(type));
+
+	return bits & sign_bit(type) ? -value : value;
+}
+
+/* The float that is nearest to @value, which is neither negative nor NaN. */
+static u64 nearest(const struct lane_type *type, double value)
+{
+	int bias = max_exponent(type) / 2;
+	u64 infinity = (u64)max_exponent(type) << type->fraction_bits;
+	int exponent = value ? max(ilogb(value), 1 - bias) : 1 - bias;
+
+	if (exponent > bias)
+		return infinity;
+
+	/* The leading 1 of a normal number adds one to its exponent, as does a carry. */
+	return ((u64)(exponent + bias - 1) << type->fraction_bits) +
+	       llrint(ldexp(value, type->fraction_bits - exponent));
+}
+
+static bool reads_back(const struct lane_type *type, u64 bits, struct decimal number)
+{
+	double value = magnitude(type, bits), low, high, read;
+	char text[LANE_TEXT_LEN];
+
+	/* Without a decimal point, the locale does not matter. */
+	snprintf(text, sizeof(text), "%" PRIu64 "e%d", number.digits, number.exponent);
+	if (type->bits == 32)
+		return strtof(text, NULL) == (float)value;
+
+	read = strtod(text, NULL);
+	if (type->bits == 64)
+		return read == value;
+
+	/* The C library reads no 16-bit floats. A tie goes to the even neighbour. */
+	low = (value + magnitude(type, bits - 1)) / 2;
+	high = (value + magnitude(type, bits + 1)) / 2;
+	return bits & 1 ? read > low && read < high : read >= low && read <= high;
+}
+
+/* Look for a decimal of @nr digits that reads back as @bits. */
+static bool try_digits(const struct lane_type *type, u64 bits, int nr, struct decimal *found)
+{
+	struct decimal number = { 0, 0 };
+	char text[2 * LANE_TEXT_LEN], *at;
+
+	snprintf(text, sizeof(text), "%.*e", nr - 1, magnitude(type, bits));
+	for (at = text; *at != 'e'; at++) {
+		if (isdigit(*at))
+			number.digits = number.digits * 10 + (*at - '0');
+	}
+	number.exponent = atoi(at + 1) - (nr - 1);
+
+	if (!reads_back(type, bits, number)) {
+		/* A power of two has more room above than below. */
+		number.digits++;
+		if (low_part(bits, type->fraction_bits) || !reads_back(type, bits, number))
+			return false;
+	}
+	*found = number;
+	return true;
+}
+
+static struct decimal shortest(const struct lane_type *type, u64 bits)
+{
+	struct decimal number = { 0, 0 };
+	int too_few = 0, enough = 18;
+
+	while (enough - too_few > 1) {
+		int nr = (too_few + enough) / 2;
+
+		if (try_digits(type, bits, nr, &number))
+			enough = nr;
+		else
+			too_few = nr;
+	}
+	for (; number.digits && number.digits % 10 == 0; number.exponent++)
+		number.digits /= 10;
+	return number;
+}
+
+static char *put_digits(u64 number, char *at)
+{
+	char digits[LANE_TEXT_LEN], *first = digits + sizeof(digits);
+
+	do {
+		first--;
+		*first = '0' + number % 10;
+	} while (number /= 10);
+	return mempcpy(at, first, digits + sizeof(digits) - first);
+}
+
+/* Write @number with an exponent only if that is shorter. */
+static char *put_decimal(struct decimal number, char *at)
+{
+	char digits[LANE_TEXT_LEN];
+	int nr = put_digits(number.digits, digits) - digits, point = nr + number.exponent;
+	int exponent = abs(point - 1), len = nr + (nr > 1) + (exponent >= 100 ? 5 : 4);
+
+	if (point >= nr && point <= len)
+		return mempcpy(mempcpy(at, digits, nr), "000000", point - nr);
+	if (point > 0 && point < nr)
+		return mempcpy(stpcpy(mempcpy(at, digits, point), "."), digits + point, nr - point);
+	if (point <= 0 && 2 - point + nr <= len)
+		return mempcpy(mempcpy(at, "0.000000", 2 - point), digits, nr);
+
+	*at++ = digits[0];
+	if (nr > 1)
+		at = mempcpy(stpcpy(at, "."), digits + 1, nr - 1);
+	at = stpcpy(at, point < 1 ? "e-" : "e+");
+	return put_digits(exponent, exponent < 10 ? stpcpy(at, "0") : at);
+}
+
+static char *put_float(const struct lane_type *type, u64 bits, char *at)
+{
+	enum float_class class = lane_type__class(type, bits);
+
+	if (class != FLOAT_NAN && (bits & sign_bit(type)))
+		*at++ = '-';
+	if (class == FLOAT_ZERO)
+		return stpcpy(at, "0");
+	if (class == FLOAT_INF || class == FLOAT_NAN)
+		return stpcpy(at, float_class_names[class]);
+	return put_decimal(shortest(type, bits & ~sign_bit(type)), at);
+}
+
+char *lane__put_hex(u64 bits, char *at)
+{
+	char *end = stpcpy(at, "0x") + (67 - __builtin_clzll(bits | 1)) / 4;
+
+	for (char *digit = end; digit-- > at + 2; bits >>= 4)
+		*digit = "0123456789abcdef"[bits & 15];
+	return end;
+}
+
+char *lane_type__put(const struct lane_type *type, u64 bits, char *at)
+{
+	if (type->kind == 'f')
+		return put_float(type, bits, at);
+	if (type->kind == 'x')
+		return lane__put_hex(bits, at);
+	if (type->kind == 'i' && (bits & sign_bit(type)))
+		return put_digits(low_part(-bits, type->bits), stpcpy(at, "-"));
+	return put_digits(bits, at);
+}
+
+const char *lane_type__format(const struct lane_type *type, u64 bits, char text[LANE_TEXT_LEN])
+{
+	*lane_type__put(type, bits, text) = '\0';
+	return text;
+}
+
+static bool parse_float(const struct lane_type *type, const char *text, u64 *bits)
+{
+	/* The decimal point is a dot whatever the user's locale says, as in what we print. */
+	locale_t dot = newlocale(LC_NUMERIC_MASK, "C", NULL), own = uselocale(dot);
+	char *end;
+	double value = type->bits == 32 ? strtof(text, &end) : strtod(text, &end);
+
+	uselocale(own);
+	freelocale(dot);
+	if (end == text || *end || isnan(value))
+		return false;
+
+	*bits = nearest(type, fabs(value)) | (signbit(value) ? sign_bit(type) : 0);
+	return true;
+}
+
+bool lane_type__parse(const struct lane_type *type, const char *text, u64 *bits)
+{
+	bool negative = *text == '-';
+	const char *digits = text + (negative || *text == '+');
+	u64 value, most = low_part(~0ULL, type->bits);
+	char *end;
+
+	if (type->kind == 'f')
+		return parse_float(type, text, bits);
+
+	errno = 0;
+	value = strtoull(digits, &end, strncasecmp(digits, "0x", 2) ? 10 : 16);
+	if (type->kind == 'i')
+		most = sign_bit(type) - !negative;
+	else if (negative)
+		most = 0;
+
+	*bits = low_part(negative ? -value : value, type->bits);
+	return isdigit(*digits) && !*end && !errno && value <= most;
+}
+
+u64 lane_type__rank(const struct lane_type *type, u64 bits)
+{
+	if (type->kind != 'f')
+		return type->kind == 'i' ? bits ^ sign_bit(type) : bits;
+	if (lane_type__class(type, bits) == FLOAT_NAN)
+		return low_part(~0ULL, type->bits);
+	return bits & sign_bit(type) ? low_part(~bits, type->bits) : bits | sign_bit(type);
+}
+
+u64 lane_type__unrank(const struct lane_type *type, u64 rank)
+{
+	if (type->kind != 'f')
+		return lane_type__rank(type, rank);
+	return rank & sign_bit(type) ? rank ^ sign_bit(type) : low_part(~rank, type->bits);
+}
+
+enum lane_order lane_type__compare(const struct lane_type *type, u64 a, u64 b)
+{
+	if (type->kind == 'f') {
+		if (lane_type__class(type, a) == FLOAT_NAN ||
+		    lane_type__class(type, b) == FLOAT_NAN)
+			return LANE_UNORDERED;
+		if (!((a | b) & ~sign_bit(type)))
+			return LANE_EQUAL;
+	}
+	if (a == b)
+		return LANE_EQUAL;
+	return lane_type__rank(type, a) < lane_type__rank(type, b) ? LANE_LESS : LANE_GREATER;
+}
+
+/* A range is RANGE_ZERO plus or minus its distance, which grows with its power. */
+enum {
+	RANGE_POWER_0	= 2048,
+	RANGE_INF	= 2 * RANGE_POWER_0,
+	RANGE_ZERO	= RANGE_INF,
+	RANGE_NAN	= RANGE_ZERO + RANGE_INF + 1,
+};
+
+/* The exponent of a float's text, so that the value that shows as 0.001 is not below that. */
+static int power_of(const struct lane_type *type, u64 size, int base)
+{
+	struct decimal number = { size, 0 };
+
+	if (base == 2)
+		return type->kind == 'f' ? ilogb(magnitude(type, size)) :
+		       63 - __builtin_clzll(size);
+
+	if (type->kind == 'f')
+		number = shortest(type, size);
+	while (number.digits /= 10)
+		number.exponent++;
+	return number.exponent;
+}
+
+u64 lane_type__range(const struct lane_type *type, u64 bits, int base)
+{
+	enum float_class class = type->kind == 'f' ? lane_type__class(type, bits) : FLOAT_NORMAL;
+	bool negative = (type->kind == 'f' || type->kind == 'i') && (bits & sign_bit(type));
+	u64 size = !negative ? bits : low_part(type->kind == 'f' ? bits ^ sign_bit(type) : -bits,
+					       type->bits);
+	int distance;
+
+	if (class == FLOAT_NAN)
+		return RANGE_NAN;
+	if (!size)
+		return RANGE_ZERO;
+
+	distance = class == FLOAT_INF ? RANGE_INF : RANGE_POWER_0 + power_of(type, size, base);
+	return RANGE_ZERO + (negative ? -distance : distance);
+}
+
+static const char *format_power(int base, int power, char text[LANE_TEXT_LEN])
+{
+	double value = ldexp(1, power);
+
+	if (base == 10)
+		*put_decimal((struct decimal) { 1, power }, text) = '\0';
+	else if (power < -6 || power > 20)
+		scnprintf(text, LANE_TEXT_LEN, "2^%d", power);
+	else
+		lane_type__format(lane_type__find("f64"), nearest(lane_type__find("f64"), value),
+				  text);
+	return text;
+}
+
+const char *lane_range__format(u64 range, int base, char *text, size_t size)
+{
+	int distance = abs((int)range - RANGE_ZERO), power = distance - RANGE_POWER_0;
+	char near[LANE_TEXT_LEN], far[LANE_TEXT_LEN];
+
+	if (range == RANGE_NAN || range == RANGE_ZERO)
+		return range == RANGE_NAN ? "nan" : "0";
+	if (distance == RANGE_INF)
+		return range < RANGE_ZERO ? "-inf" : "inf";
+
+	format_power(base, power, near);
+	format_power(base, power + 1, far);
+	if (range < RANGE_ZERO)
+		scnprintf(text, size, "(-%s,-%s]", far, near);
+	else
+		scnprintf(text, size, "[%s,%s)", near, far);
+	return text;
+}
