@@ -2,7 +2,8 @@
 /*
  * The series' own save and copy code on this CPU, in TSC ticks a sample, beside
  * the floor and beside a call and a put for each qword. All three fill a ring
- * of pages, and the first and the last must fill it alike.
+ * of pages, and the first and the last must fill it alike. Then XMM0 alone, by
+ * XSAVE and by a move.
  */
 #include <cpuid.h>
 #include <stdio.h>
@@ -10,6 +11,7 @@
 #include <string.h>
 
 #include "kernel.h"
+#include "../arch/x86/kernel/fpu/live.h"
 #include "../arch/x86/kernel/fpu/sample_area.h"
 #include "../arch/x86/events/xregs_copy.h"
 
@@ -29,6 +31,8 @@ static union {
 
 static struct area_layout layout = { .part[FPU_XMM] = 160 };
 static u32 xfeatures, vectors, preds;
+/* As a mask that the compiler does not know */
+u32 xmm0 = 1;
 static unsigned int qwords, bytes;
 
 /* The kernel's memcpy() on a CPU with fast strings. */
@@ -58,7 +62,7 @@ static OPAQUE void series(struct perf_output_handle *handle)
 	struct fpu_view view;
 
 	area_save(&area.state, xfeatures);
-	view = area_view(&area, &layout, area.state.xfeatures & xfeatures);
+	area_view(&view, &area, &layout, area.state.xfeatures & xfeatures);
 	put_simd(handle, &view, vectors, qwords, preds, !!preds);
 }
 
@@ -93,6 +97,24 @@ static OPAQUE void by_qword(struct perf_output_handle *handle)
 
 		perf_output_copy(handle, &value, 8);
 	}
+}
+
+static OPAQUE void xmm0_by_xsave(struct perf_output_handle *handle)
+{
+	struct fpu_view view;
+
+	area_save(&area.state, BIT(XFEATURE_SSE));
+	area_view(&view, &area, &layout, area.state.xfeatures & BIT(XFEATURE_SSE));
+	put_simd(handle, &view, xmm0, PERF_X86_XMM_QWORDS, 0, 0);
+}
+
+static OPAQUE void xmm0_by_move(struct perf_output_handle *handle)
+{
+	union reg_value value;
+
+	read_live(&value, XMM_SIZE, __ffs64(xmm0));
+	put_counts(handle, hweight32(xmm0), PERF_X86_XMM_QWORDS, 0, 0);
+	put_qwords(handle, (u64 *)value.bytes, PERF_X86_XMM_QWORDS);
 }
 
 static OPAQUE long batch(void (*sample)(struct perf_output_handle *))
@@ -134,33 +156,46 @@ static int compare(const void *a, const void *b)
 	return *(const long *)a - *(const long *)b;
 }
 
+static bool fill_alike(void (*a)(struct perf_output_handle *),
+		       void (*b)(struct perf_output_handle *))
+{
+	static char expected[sizeof(ring)];
+
+	memset(ring, 0, sizeof(ring));
+	batch(a);
+	memcpy(expected, ring, sizeof(ring));
+	memset(ring, 0, sizeof(ring));
+	batch(b);
+	return !memcmp(expected, ring, sizeof(ring)) && !memcmp(ring + 32, pattern.bytes + 160, 16);
+}
+
 int main(void)
 {
 	static const struct {
 		const char *name;
 		void (*sample)(struct perf_output_handle *handle);
-	} ways[] = { { "floor", the_floor }, { "series", series }, { "by_qword", by_qword } };
+		unsigned int bytes;
+	} ways[] = {
+		{ "floor", the_floor }, { "series", series }, { "by_qword", by_qword },
+		{ "xmm0_by_xsave", xmm0_by_xsave, 48 }, { "xmm0_by_move", xmm0_by_move, 48 },
+	};
 	static long ticks[ARRAY_SIZE(ways)][ROUNDS];
-	static char expected[sizeof(ring)];
 
 	set_up();
-	batch(by_qword);
-	memcpy(expected, ring, sizeof(ring));
-	memset(ring, 0, sizeof(ring));
-	batch(series);
-	if (memcmp(expected, ring, sizeof(ring)) || memcmp(ring + 32, pattern.bytes + 160, 16)) {
+	if (!fill_alike(by_qword, series) || !fill_alike(xmm0_by_xsave, xmm0_by_move)) {
 		fputs("the series' code wrote other bytes than it should\n", stderr);
 		return 1;
 	}
 
-	/* In turns, so that all three see the same machine. */
+	/* In turns, so that all see the same machine. */
 	for (int round = 0; round < ROUNDS; round++) {
 		for (unsigned int w = 0; w < ARRAY_SIZE(ways); w++)
 			ticks[w][round] = batch(ways[w].sample);
 	}
 	for (unsigned int w = 0; w < ARRAY_SIZE(ways); w++) {
 		qsort(ticks[w], ROUNDS, sizeof(long), compare);
-		printf("%s %ld %u\n", ways[w].name, ticks[w][ROUNDS / 2] / BATCH, bytes);
+		printf("%s %ld %u\n", ways[w].name, (ticks[w][ROUNDS / 2] + BATCH / 2) / BATCH,
+		       ways[w].bytes ?: bytes);
 	}
 	return 0;
 }

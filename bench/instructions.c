@@ -2,7 +2,7 @@
 /*
  * The cost of a sample in Bochs, whose TSC ticks once an instruction, and once
  * for each round of a REP. Prints "name instructions bytes" for each case that
- * this kernel can run.
+ * this kernel can run. With an argument, it prints the instructions of a loop.
  */
 #include <elf.h>
 #include <sched.h>
@@ -27,7 +27,7 @@ static int compare(const void *a, const void *b)
 
 /*
  * The mean, as a record's cost depends on where it meets the end of a page.
- * Leave out what is far above the median: a timer tick, or a wakeup.
+ * Leave out what is further above the median than that: a timer tick, or a wakeup.
  */
 static long mean_ticks(void (*once)(void), struct ring *ring)
 {
@@ -45,7 +45,7 @@ static long mean_ticks(void (*once)(void), struct ring *ring)
 		ring_disable(ring);
 
 	qsort(ticks, TIMES, sizeof(*ticks), compare);
-	while (nr < TIMES && ticks[nr] < ticks[TIMES / 2] + 1000)
+	while (nr < TIMES && ticks[nr] < ticks[TIMES / 2] + 1600)
 		sum += ticks[nr++];
 	return (sum + nr / 2) / nr;
 }
@@ -75,6 +75,7 @@ static const struct {
 	__u32 used;
 	bool both;
 } requests[] = {
+	{ "no_registers",	0, { 0 },			X_ALL },
 	{ "1_gpr",		0, { 1 },			X_ALL },
 	{ "20_gprs",		0, { GPRS },			X_ALL },
 	{ "1_gpr+xmm0",		2, { 1, 1 },			X_ALL },
@@ -101,6 +102,8 @@ static void measure(unsigned int s, unsigned int r)
 	if (requests[r].both)
 		ask(&attr, INTR, requests[r].qwords, requests[r].masks);
 	attr.sample_simd_regs_enabled = !!requests[r].qwords;
+	if (!requests[r].masks.regs)
+		attr.sample_type &= ~BOTH_SIDES;
 
 	fd = event_open(&attr, 0, -1);
 	if (fd < 0)
@@ -121,7 +124,8 @@ static void measure(unsigned int s, unsigned int r)
 	with = mean_ticks(sources[s].fire, ring);
 
 	tally = ring_judge(ring, &state.values);
-	if (tally.samples != TIMES || tally.side[USER][RIGHT] != TIMES)
+	if (tally.samples != TIMES ||
+	    tally.side[USER][requests[r].masks.regs ? RIGHT : ABSENT] != TIMES)
 		ksft_exit_fail_msg("%s %s: %lu samples, %lu right\n", sources[s].name,
 				   requests[r].name, tally.samples, tally.side[USER][RIGHT]);
 	printf("%s/%s %ld %llu\n", sources[s].name, requests[r].name, with - without,
@@ -194,9 +198,26 @@ static void measure_argument(const char *name, const char *fetch)
 	write_file("/sys/kernel/tracing/events/bench/hit/enable", "0");
 }
 
-int main(void)
+/* A second of work with all registers in use, for perf to record. */
+static long loop(void)
+{
+	__u64 start;
+
+	state_fill(&state, OWNER_TASK, 0, X_ALL);
+	state_load(&state);
+	start = __builtin_ia32_rdtsc();
+	spin(100000000);
+	return __builtin_ia32_rdtsc() - start;
+}
+
+int main(int argc, char **argv)
 {
 	struct perf_event_attr idle = new_attr();
+
+	if (argc > 1) {
+		printf("%ld\n", loop());
+		return 0;
+	}
 
 	/* The fair scheduler's work differs from boot to boot. */
 	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param) { 1 }))

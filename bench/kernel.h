@@ -12,6 +12,7 @@
 #define likely(x)	__builtin_expect(!!(x), 1)
 #define unlikely(x)	__builtin_expect(!!(x), 0)
 #define __ffs64		__builtin_ctzll
+#define cpu_feature_enabled(...)	true
 #define U32_MAX		UINT32_MAX
 #define BIT(n)		(1UL << (n))
 #define ARRAY_SIZE(a)	(sizeof(a) / sizeof((a)[0]))
@@ -33,6 +34,10 @@ enum {
 	PERF_X86_ZMM_QWORDS = 8, PERF_X86_SIMD_QWORDS_MAX = 8, PERF_X86_H16ZMM_BASE = 16,
 	PERF_X86_SIMD_PRED_MASK = 0xff, PERF_X86_SIMD_PRED_REGS_MAX = 8,
 };
+
+struct reg_128_bit { u8 bytes[16]; };
+struct reg_256_bit { u8 bytes[32]; };
+struct reg_512_bit { u8 bytes[64]; };
 
 struct xregs_state {
 	u8 legacy[512];

@@ -18,7 +18,8 @@ struct perf_output_handle;
 struct perf_sample_data;
 struct perf_xregs_record;
 
-/* In perf_sample_data::sample_flags, and no bit of the ABI: xregs_record is set. */
+/* In perf_sample_data::sample_flags, and no bits of the ABI: which of its xregs is set. */
+#define PERF_SAMPLE_XREGS_VALUES	BIT_ULL(62)
 #define PERF_SAMPLE_XREGS_RECORD	BIT_ULL(63)
 
 enum perf_regs_side {
@@ -30,12 +31,15 @@ enum perf_regs_side {
 /**
  * struct perf_xregs_plan - What is decided once for an event
  * @state:	The state that each side needs, in the architecture's terms
+ * @few:	The mask of the vector registers, if one side needs one or two of 128 bits
+ *		and the event nothing else
  * @wanted:	The architecture writes this side's block
  * @kernel:	The event may see the kernel's own values
  * @recorded:	The PMU records the registers. Its driver says so, in event_init().
  */
 struct perf_xregs_plan {
 	u32	state[PERF_REGS_SIDES];
+	u16	few;
 	bool	wanted[PERF_REGS_SIDES];
 	bool	kernel;
 	bool	recorded;
@@ -51,6 +55,22 @@ struct perf_xregs_shape {
 	u8	source;
 	u8	vector_qwords;
 	u32	vectors;
+};
+
+/**
+ * union perf_xregs_sample - The part of struct perf_sample_data, which fits into its padding
+ * @shape:	Of each side's block
+ * @snapshot:	Lets the second block use the first one's snapshot
+ * @record:	The registers that the PMU recorded
+ * @values:	Instead of all that, the plan's few registers
+ */
+union perf_xregs_sample {
+	struct {
+		struct perf_xregs_shape		shape[PERF_REGS_SIDES];
+		unsigned long			snapshot;
+		const struct perf_xregs_record	*record;
+	};
+	u64 values[2][2];
 };
 
 #ifdef CONFIG_HAVE_PERF_XREGS

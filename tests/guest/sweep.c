@@ -6,6 +6,8 @@
  * series without a step back, so stale values show as well as foreign ones. So
  * must what fpu_read_user_reg() gives in the same NMIs. Where the CPU has them,
  * the task runs with a shadow stack and with a buffer that has grown for AMX.
+ * With FEW set, the event asks only for two XMM registers in REGS_USER, which have
+ * a path of their own.
  */
 #include <limits.h>
 #include <sys/ioctl.h>
@@ -56,6 +58,7 @@ typedef FIXTURE_DATA(sweep) sweep_data;
 static struct perf_event_attr sweep_attr(void)
 {
 	struct perf_event_attr attr = new_attr();
+	unsigned int qwords = cpu.qwords;
 	struct masks masks = {
 		.regs	 = cpu.usable & X_APX ? BIT(PERF_REG_X86_R17) : 0,
 		.vectors = BIT(1) | BIT(cpu.vectors - 1),
@@ -63,10 +66,15 @@ static struct perf_event_attr sweep_attr(void)
 	};
 
 	masks.regs |= MXCSR_BIT | (cpu.shadow_stack ? SSP_BIT : 0);
+	if (getenv("FEW")) {
+		masks = (struct masks) { .vectors = BIT(1) | BIT(7) };
+		qwords = 2;
+	}
 	if (!source_attr(&attr, PMU))
 		ksft_exit_fail_msg("there is no PMU\n");
-	ask(&attr, USER, cpu.qwords, masks);
-	ask(&attr, INTR, cpu.qwords, masks);
+	ask(&attr, USER, qwords, masks);
+	if (!getenv("FEW"))
+		ask(&attr, INTR, qwords, masks);
 	attr.exclude_kernel = 0;
 	attr.sample_period = 1 << 30;
 	attr.watermark = 1;
@@ -74,23 +82,25 @@ static struct perf_event_attr sweep_attr(void)
 	return attr;
 }
 
-/* Have the registers of sweep_attr() read in each NMI, in the order of a block. */
-static void start_reader(int event)
+/* Have the registers of the ring's event read in each NMI, in the order of a block. */
+static void start_reader(struct ring *ring)
 {
+	unsigned int bytes = 8 * ring->attr.sample_simd_vec_reg_qwords;
+	struct masks masks = masks_of(&ring->attr, USER);
 	struct fpu_read_request request = {};
 	const typeof(request.regs[0]) regs[] = {
-		{ READ_R16 + 1, cpu.usable & X_APX ? 8 : 0 },
-		{ READ_MXCSR, 4 },
-		{ 1, 8 * cpu.qwords },
-		{ cpu.vectors - 1, 8 * cpu.qwords },
-		{ READ_K0 + 1, cpu.usable & X_OPMASK ? 8 : 0 },
+		{ READ_R16 + 1, masks.regs & BIT(PERF_REG_X86_R17) ? 8 : 0 },
+		{ READ_MXCSR, masks.regs & MXCSR_BIT ? 4 : 0 },
+		{ 1, bytes },
+		{ 63 - __builtin_clzll(masks.vectors), bytes },
+		{ READ_K0 + 1, masks.preds ? 8 : 0 },
 	};
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(regs); i++) {
 		if (regs[i].size)
 			request.regs[request.nr++] = regs[i];
 	}
-	reader_start(&request, event);
+	reader_start(&request, ring->fd);
 }
 
 FIXTURE_SETUP(sweep)
@@ -115,7 +125,7 @@ FIXTURE_SETUP(sweep)
 		     0);
 	tiles = permit_tiles();
 	self->ring = ring_open(&attr, -1, 0, 65536);
-	start_reader(self->ring->fd);
+	start_reader(self->ring);
 	self->tasks[0] = (struct task) { gettid(), unchanged };
 }
 
@@ -196,8 +206,12 @@ static struct task *task_of(sweep_data *self, int tid)
 static bool ssp_is_right(sweep_data *self, const struct sample *sample, enum side side)
 {
 	bool has = stack->top && (sample->tid == stack->tid || self->inherits_ssp);
-	__u64 ssp = cpu.shadow_stack ? block_reg(&sample->side[side], PERF_REG_X86_SSP) : 0;
+	__u64 ssp;
 
+	if (!(sample->side[side].masks.regs & SSP_BIT))
+		return true;
+
+	ssp = block_reg(&sample->side[side], PERF_REG_X86_SSP);
 	if (!has || (side == INTR && (__s64)sample->ip < 0))
 		return !ssp;
 	return stack->top - ssp <= 64 || (!ssp && self->loses_ssp);
@@ -208,7 +222,9 @@ static void check_reads(struct __test_metadata *_metadata, sweep_data *self,
 {
 	struct block block = {
 		.masks = masks_of(&self->ring->attr, USER), .abi = 6, .nr_vectors = 2,
-		.vector_qwords = cpu.qwords, .nr_pred = 1, .pred_qwords = 1,
+		.vector_qwords = self->ring->attr.sample_simd_vec_reg_qwords,
+		.nr_pred = !!self->ring->attr.sample_simd_pred_reg_user,
+		.pred_qwords = self->ring->attr.sample_simd_pred_reg_qwords,
 	};
 	FILE *file = reader_entries();
 	unsigned long count[NR_VERDICTS] = {};
@@ -332,7 +348,7 @@ static void sweep_section(struct __test_metadata *_metadata, sweep_data *self, i
 	section_run(section);
 	end(self->ring);
 	check(_metadata, self, 2000);
-	ASSERT_EQ(self->may_see_kernel, self->kernel_seen >= 40);
+	ASSERT_EQ(self->may_see_kernel && !getenv("FEW"), self->kernel_seen >= 40);
 }
 
 SWEEP(kernel_section)

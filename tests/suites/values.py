@@ -151,6 +151,22 @@ def doubles(*values):
     file.write("perf.data", [file.sample(6, 1, 2, 0, 0, double(value), 0) for value in values])
 
 
+def test_doubles_print_with_the_digits_of_python():
+    draw = random.Random(1)
+    bits = [draw.getrandbits(64) >> draw.choice([0, 0, 0, 12]) for _ in range(20000)]
+    bits += [(power << 52) + step for power in range(1, 2047) for step in (-1, 0, 1)]
+    bits += [double(draw.getrandbits(draw.randrange(1, 70)) / 10**draw.randrange(25))
+             for _ in range(20000)]
+    file = File(vectors=1)
+    file.write("perf.data", [file.sample(6, 1, 2, 0, 0, word, 0) for word in bits])
+    lines = perf("script", "-F", "xmm0.f64,xmm0.x64,xmm0.u64")
+    expect(len(lines), len(bits))
+    for word, (text, *integers) in zip(bits, map(str.split, lines)):
+        value, = struct.unpack("<d", struct.pack("<Q", word))
+        expect([str(Decimal(text).normalize()), *integers],
+               [str(Decimal(repr(value)).normalize()), hex(word), str(word)])
+
+
 def test_numbers_sort_as_numbers():
     doubles(0.1, 4, NAN, -9, -math.inf)
     expect(perf("report", "--stdio", "-q", "-F", "xmm0.f64", "--sort", "xmm0.f64"),

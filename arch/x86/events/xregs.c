@@ -17,6 +17,8 @@
 #define MXCSR_MASK	BIT_ULL(PERF_REG_X86_MXCSR)
 #define LOW_VECTORS	GENMASK_ULL(PERF_X86_H16ZMM_BASE - 1, 0)
 #define HIGH_VECTORS	(PERF_X86_SIMD_VEC_MASK & ~LOW_VECTORS)
+#define XMM_BYTES	(PERF_X86_XMM_QWORDS * sizeof(u64))
+#define COUNTS_BYTES	(4 * sizeof(u64))
 
 /* Where the values of a block come from. */
 enum source {
@@ -128,8 +130,10 @@ int perf_xregs_validate(const struct perf_event_attr *attr, enum perf_regs_side 
 /* PEBS has always taken the legacy bits of XMM8-15 in REGS_INTR, even in a 32-bit kernel. */
 static bool legacy_exists(const struct perf_event *event, enum perf_regs_side side)
 {
-	return IS_ENABLED(CONFIG_X86_64) || !side_is_sampled(&event->attr, side) ||
-	       !(request_of(&event->attr, side).regs >> PERF_REG_X86_XMM8) ||
+	struct request req = request_of(&event->attr, side);
+
+	return IS_ENABLED(CONFIG_X86_64) || !side_is_sampled(&event->attr, side) || req.simd ||
+	       !(req.regs >> PERF_REG_X86_XMM8) ||
 	       (event->xregs.recorded && side == PERF_REGS_INTR);
 }
 
@@ -148,6 +152,21 @@ static bool needs_privilege(const struct perf_event *event)
 #endif
 	return event->xregs.wanted[PERF_REGS_INTR] && !event->attr.exclude_kernel &&
 	       (event->attr.sample_simd_regs_enabled || !event->xregs.recorded);
+}
+
+/* An argument or two, or a result, are the common request. Moves get those faster than XSAVE. */
+static u16 few_vectors(const struct perf_event *event)
+{
+	const bool *wanted = event->xregs.wanted;
+	struct request req = request_of(&event->attr,
+					wanted[PERF_REGS_USER] ? PERF_REGS_USER : PERF_REGS_INTR);
+
+	if (!req.simd || wanted[PERF_REGS_USER] == wanted[PERF_REGS_INTR] ||
+	    event->attr.sample_simd_vec_reg_qwords != PERF_X86_XMM_QWORDS ||
+	    x86_xregs_planned(event) != XFEATURE_MASK_SSE)
+		return 0;
+
+	return hweight32(req.vectors) <= 2 ? req.vectors : 0;
 }
 
 int perf_xregs_init(struct perf_event *event)
@@ -176,6 +195,7 @@ int perf_xregs_init(struct perf_event *event)
 		plan->wanted[side] = plan->state[side] || simd;
 	}
 
+	plan->few = few_vectors(event);
 	plan->kernel = needs_privilege(event) && perfmon_capable();
 	if (samples_kernel_sections(event))
 		fpu_section_sampling_get();
@@ -213,9 +233,9 @@ static __always_inline enum source source_of_task(u32 *in_use)
 }
 
 /* The sample is of something that the PMU recorded earlier or, with no @record, of another task. */
-static noinline enum source source_of_record(struct perf_event *event,
-					     const struct perf_xregs_record *record,
-					     enum perf_regs_side side, u32 *in_use)
+static enum source source_of_record(struct perf_event *event,
+				    const struct perf_xregs_record *record,
+				    enum perf_regs_side side, u32 *in_use)
 {
 	if (!record)
 		return SOURCE_NONE;
@@ -258,36 +278,60 @@ static __always_inline unsigned int shorten(struct perf_xregs_shape *shape,
 	return hweight32(vectors) * qwords + hweight32(req.preds);
 }
 
-/* Decide on a block's source and shape. Return the size of what follows its mask's words. */
-unsigned int perf_xregs_prepare(struct perf_event *event, struct perf_sample_data *data,
-				enum perf_regs_side side)
+static noinline unsigned int prepare_any(struct perf_event *event, struct perf_sample_data *data,
+					 enum perf_regs_side side)
 {
+	u32 in_use __uninitialized;
+	struct perf_xregs_shape *shape = &data->xregs.shape[side];
 	struct perf_regs *regs = regs_of(data, side);
-	struct perf_xregs_shape *shape = &regs->xregs;
-	unsigned int qwords = 4;
-	u32 in_use;
 
 	if (data->sample_flags & PERF_SAMPLE_XREGS_RECORD)
-		shape->source = source_of_record(event, data->xregs_record, side, &in_use);
+		shape->source = source_of_record(event, data->xregs.record, side, &in_use);
 	else if (side == PERF_REGS_INTR && !user_mode(regs->regs))
 		shape->source = source_in_kernel(event, &in_use);
 	else
 		shape->source = source_of_task(&in_use);
-	data->xregs_snapshot = 0;
+	data->xregs.snapshot = 0;
 
 	if (!event->attr.sample_simd_regs_enabled)
 		return 0;
 
 	regs->abi |= PERF_SAMPLE_REGS_ABI_SIMD;
-	if (shape->source != SOURCE_NONE)
-		qwords += shorten(shape, &event->attr, side, in_use);
-	return qwords * sizeof(u64);
+	if (shape->source == SOURCE_NONE)
+		return COUNTS_BYTES;
+	return COUNTS_BYTES + shorten(shape, &event->attr, side, in_use) * sizeof(u64);
 }
 
-static __always_inline void gather_gprs(u64 *to, const void *from, unsigned long first,
-					unsigned long nr, unsigned int qwords)
+/* Read the task's registers right away, which spares the output its own lookup. */
+static noinline unsigned int prepare_few(struct perf_event *event, struct perf_sample_data *data,
+					 enum perf_regs_side side)
 {
-	perf_reg_values(to, (struct pt_regs *)from, first, nr);
+	struct perf_regs *regs = regs_of(data, side);
+	unsigned long vectors = event->xregs.few;
+	bool two = vectors & (vectors - 1);
+
+	if (side == PERF_REGS_INTR && !user_mode(regs->regs))
+		return prepare_any(event, data, side);
+
+	regs->abi |= PERF_SAMPLE_REGS_ABI_SIMD;
+	if (fpu_read_user_reg(data->xregs.values[0], XMM_BYTES, __ffs(vectors)) ||
+	    (two && fpu_read_user_reg(data->xregs.values[1], XMM_BYTES, __fls(vectors)))) {
+		data->xregs.shape[side].source = SOURCE_NONE;
+		return COUNTS_BYTES;
+	}
+
+	data->sample_flags |= PERF_SAMPLE_XREGS_VALUES;
+	return COUNTS_BYTES + (two ? 2 : 1) * XMM_BYTES;
+}
+
+/* Decide on a block's source and shape. Return the size of what follows its mask's words. */
+unsigned int perf_xregs_prepare(struct perf_event *event, struct perf_sample_data *data,
+				enum perf_regs_side side)
+{
+	if (!(data->sample_flags & PERF_SAMPLE_XREGS_RECORD) && event->xregs.few)
+		return prepare_few(event, data, side);
+
+	return prepare_any(event, data, side);
 }
 
 /* Write the words of sample_regs_* that struct pt_regs does not hold. */
@@ -317,31 +361,34 @@ static noinline void put_words(struct perf_output_handle *handle, u64 mask,
 
 static __always_inline void put_block(struct perf_output_handle *handle,
 				      const struct perf_event_attr *attr, enum perf_regs_side side,
-				      const struct perf_regs *regs, const struct fpu_view *view)
+				      const struct perf_regs *regs,
+				      const struct perf_xregs_shape *shape,
+				      const struct fpu_view *view)
 {
 	struct request req = request_of(attr, side);
 
 	put_qwords(handle, &regs->abi, 1);
-	put_regs(handle, gather_gprs, regs->regs, req.regs & XREGS_PT_REGS_MASK, 1);
+	perf_output_sample_regs(handle, regs->regs, req.regs & XREGS_PT_REGS_MASK);
 	if (req.regs & ~XREGS_PT_REGS_MASK)
 		put_words(handle, req.regs, regs, side, view);
 	if (!attr->sample_simd_regs_enabled)
 		return;
 
-	if (regs->xregs.source == SOURCE_NONE)
+	if (shape->source == SOURCE_NONE)
 		put_counts(handle, 0, 0, 0, 0);
 	else
-		put_simd(handle, view, regs->xregs.vectors, regs->xregs.vector_qwords,
+		put_simd(handle, view, shape->vectors, shape->vector_qwords,
 			 req.preds, attr->sample_simd_pred_reg_qwords);
 }
 
 /*
- * Write a prepared block. The state is looked up afresh, as an interrupt may
- * have moved it to memory, and nothing was held since perf_xregs_prepare().
+ * The state is looked up afresh, as an interrupt may have moved it to memory,
+ * and nothing was held since perf_xregs_prepare().
  */
-void perf_xregs_output(struct perf_output_handle *handle, struct perf_event *event,
-		       struct perf_sample_data *data, enum perf_regs_side side)
+static noinline void output_any(struct perf_output_handle *handle, struct perf_event *event,
+				struct perf_sample_data *data, enum perf_regs_side side)
 {
+	const struct perf_xregs_shape *shape = &data->xregs.shape[side];
 	const struct perf_regs *regs = regs_of(data, side);
 	struct fpu_view view __uninitialized;
 
@@ -352,14 +399,39 @@ void perf_xregs_output(struct perf_output_handle *handle, struct perf_event *eve
 
 	guard(irqsave)();
 
-	if (likely(regs->xregs.source == SOURCE_TASK))
-		fpu_view_task(&view, x86_xregs_planned(event), &data->xregs_snapshot);
-	else if (regs->xregs.source == SOURCE_RECORD)
-		view = data->xregs_record->view;
-	else if (regs->xregs.source == SOURCE_KERNEL)
-		fpu_view_cpu(&view, x86_xregs_planned(event), &data->xregs_snapshot);
+	if (likely(shape->source == SOURCE_TASK))
+		fpu_view_task(&view, x86_xregs_planned(event), &data->xregs.snapshot);
+	else if (shape->source == SOURCE_RECORD)
+		view = data->xregs.record->view;
+	else if (shape->source == SOURCE_KERNEL)
+		fpu_view_cpu(&view, x86_xregs_planned(event), &data->xregs.snapshot);
 	else
 		view = (struct fpu_view) { };
 
-	put_block(handle, &event->attr, side, regs, &view);
+	put_block(handle, &event->attr, side, regs, shape, &view);
+}
+
+static noinline void output_few(struct perf_output_handle *handle, struct perf_event *event,
+				struct perf_sample_data *data, enum perf_regs_side side)
+{
+	const struct perf_regs *regs = regs_of(data, side);
+	unsigned int nr;
+
+	put_qwords(handle, &regs->abi, 1);
+	perf_output_sample_regs(handle, regs->regs, request_of(&event->attr, side).regs);
+	nr = hweight32(event->xregs.few);
+	put_counts(handle, nr, PERF_X86_XMM_QWORDS, 0, event->attr.sample_simd_pred_reg_qwords);
+	put_qwords(handle, data->xregs.values[0], PERF_X86_XMM_QWORDS);
+	if (nr > 1)
+		put_qwords(handle, data->xregs.values[1], PERF_X86_XMM_QWORDS);
+}
+
+/* Write a prepared block. */
+void perf_xregs_output(struct perf_output_handle *handle, struct perf_event *event,
+		       struct perf_sample_data *data, enum perf_regs_side side)
+{
+	if (data->sample_flags & PERF_SAMPLE_XREGS_VALUES)
+		output_few(handle, event, data, side);
+	else
+		output_any(handle, event, data, side);
 }

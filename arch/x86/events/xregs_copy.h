@@ -95,6 +95,9 @@ static __always_inline void gather_low(u64 *to, const void *from, unsigned long 
 	const u64 *ymm = fpu_view_part(view, FPU_YMM_HIGH);
 	const u64 *zmm = fpu_view_part(view, FPU_ZMM_HIGH);
 
+#if defined(__clang__) || __GNUC__ >= 8
+#pragma GCC unroll 2
+#endif
 	for (unsigned long at = 2 * first; at != 2 * (first + nr); at += 2, to += qwords) {
 		move_qwords(to, xmm + at, 2);
 		if (qwords >= PERF_X86_YMM_QWORDS)

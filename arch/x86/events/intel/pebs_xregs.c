@@ -39,7 +39,7 @@ struct perf_xregs_record *intel_pebs_xregs_begin(struct perf_sample_data *data, 
 
 	record->view = (struct fpu_view) { .base = at, .offset = record->offset };
 	record->present = 0;
-	data->xregs_record = record;
+	data->xregs.record = record;
 	data->sample_flags |= PERF_SAMPLE_XREGS_RECORD;
 	return record;
 }

@@ -70,12 +70,4 @@ static __always_inline u32 saved_mxcsr(const union fpregs_state *area)
 	return area->fxsave.mxcsr;
 }
 
-static __always_inline u32 live_mxcsr(void)
-{
-	u32 mxcsr;
-
-	asm volatile("stmxcsr %0" : "=m" (mxcsr));
-	return mxcsr;
-}
-
 #endif /* __X86_KERNEL_FPU_LOCATE_H */

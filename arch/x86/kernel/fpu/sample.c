@@ -13,6 +13,7 @@
 #include <asm/shstk.h>
 
 #include "legacy.h"
+#include "live.h"
 #include "locate.h"
 #include "sample_area.h"
 #include "xstate.h"
@@ -115,10 +116,15 @@ int fpu_sample_init(void)
 	return 0;
 }
 
+static __always_inline u32 peek_cpu(void)
+{
+	return cpu_feature_enabled(X86_FEATURE_XGETBV1) ? xfeatures_in_use() : ~0U;
+}
+
 /* Return the components in the CPU that may be out of their initial state. */
 u32 fpu_peek_cpu(void)
 {
-	return cpu_feature_enabled(X86_FEATURE_XGETBV1) ? xfeatures_in_use() : ~0U;
+	return peek_cpu();
 }
 
 /**
@@ -139,7 +145,7 @@ enum fpu_place fpu_peek_task(u32 *in_use)
 	if (place == FPU_IN_MEMORY)
 		*in_use = saved_xfeatures(&buffer->regs);
 	else if (place == FPU_IN_CPU)
-		*in_use = fpu_peek_cpu();
+		*in_use = peek_cpu();
 	return place;
 }
 
@@ -156,7 +162,7 @@ static __always_inline void view_cpu(struct fpu_view *view, u32 xfeatures, unsig
 			fxsave(&area->fxsave);
 	}
 	/* XSAVE keeps the header's bits for the components that it does not save. */
-	*view = area_view(area, &scratch_layout, saved_xfeatures(area) & parts);
+	area_view(view, area, &scratch_layout, saved_xfeatures(area) & parts);
 	if (xfeatures & FPU_SAMPLE_MXCSR)
 		view->mxcsr = live_mxcsr();
 }
@@ -168,7 +174,7 @@ static noinline void view_buffer(struct fpu_view *view, const union fpregs_state
 	const struct area_layout *layout = &task_layouts[grown];
 	const struct cet_user_state *cet = (const void *)area + layout->cet_user;
 
-	*view = area_view(area, layout, saved_xfeatures(area) & xfeatures);
+	area_view(view, area, layout, saved_xfeatures(area) & xfeatures);
 	if (xfeatures & FPU_SAMPLE_MXCSR)
 		view->mxcsr = saved_mxcsr(area);
 	if ((view->valid & FPU_SAMPLE_SSP) && shstk_is_enabled())

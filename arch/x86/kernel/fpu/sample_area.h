@@ -24,10 +24,14 @@ static __always_inline void area_save(struct xregs_state *area, u32 xfeatures)
 #endif
 }
 
-static __always_inline struct fpu_view area_view(const void *area, const struct area_layout *layout,
-						 u32 valid)
+static __always_inline void area_view(struct fpu_view *view, const void *area,
+				      const struct area_layout *layout, u32 valid)
 {
-	return (struct fpu_view) { .base = area, .offset = layout->part, .valid = valid };
+	view->base = area;
+	view->offset = layout->part;
+	view->valid = valid;
+	view->mxcsr = 0;
+	view->ssp = 0;
 }
 
 #endif /* __X86_KERNEL_FPU_SAMPLE_AREA_H */

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <linux/compiler.h>
 #include <linux/ctype.h>
 #include <linux/kernel.h>
 
@@ -27,12 +28,6 @@ const char * const float_class_names[NR_FLOAT_CLASSES] = {
 	[FLOAT_NORMAL]		= "normal",
 	[FLOAT_INF]		= "inf",
 	[FLOAT_NAN]		= "nan",
-};
-
-/* digits x 10 ^ exponent */
-struct decimal {
-	u64 digits;
-	int exponent;
 };
 
 const struct lane_type *lane_type__find(const char *name)
@@ -186,7 +181,7 @@ static bool try_digits(const struct lane_type *type, u64 bits, int nr, struct de
 	return true;
 }
 
-static struct decimal shortest(const struct lane_type *type, u64 bits)
+static noinline struct decimal search_shortest(const struct lane_type *type, u64 bits)
 {
 	struct decimal number = { 0, 0 };
 	int too_few = 0, enough = 18;
@@ -204,58 +199,26 @@ static struct decimal shortest(const struct lane_type *type, u64 bits)
 	return number;
 }
 
-static char *put_digits(u64 number, char *at)
+static struct decimal shortest(const struct lane_type *type, u64 bits)
 {
-	char digits[LANE_TEXT_LEN], *first = digits + sizeof(digits);
-
-	do {
-		first--;
-		*first = '0' + number % 10;
-	} while (number /= 10);
-	return mempcpy(at, first, digits + sizeof(digits) - first);
-}
-
-/* Write @number with an exponent only if that is shorter. */
-static char *put_decimal(struct decimal number, char *at)
-{
-	char digits[LANE_TEXT_LEN];
-	int nr = put_digits(number.digits, digits) - digits, point = nr + number.exponent;
-	int exponent = abs(point - 1), len = nr + (nr > 1) + (exponent >= 100 ? 5 : 4);
-
-	if (point >= nr && point <= len)
-		return mempcpy(mempcpy(at, digits, nr), "000000", point - nr);
-	if (point > 0 && point < nr)
-		return mempcpy(stpcpy(mempcpy(at, digits, point), "."), digits + point, nr - point);
-	if (point <= 0 && 2 - point + nr <= len)
-		return mempcpy(mempcpy(at, "0.000000", 2 - point), digits, nr);
-
-	*at++ = digits[0];
-	if (nr > 1)
-		at = mempcpy(stpcpy(at, "."), digits + 1, nr - 1);
-	at = stpcpy(at, point < 1 ? "e-" : "e+");
-	return put_digits(exponent, exponent < 10 ? stpcpy(at, "0") : at);
+#ifdef HAVE_DRAGONBOX_SUPPORT
+	if (type->bits >= 32)
+		return dragonbox__shortest(bits, type->bits);
+#endif
+	return search_shortest(type, bits);
 }
 
 static char *put_float(const struct lane_type *type, u64 bits, char *at)
 {
 	enum float_class class = lane_type__class(type, bits);
 
-	if (class != FLOAT_NAN && (bits & sign_bit(type)))
-		*at++ = '-';
+	*at = '-';
+	at += class != FLOAT_NAN && (bits & sign_bit(type));
 	if (class == FLOAT_ZERO)
 		return stpcpy(at, "0");
 	if (class == FLOAT_INF || class == FLOAT_NAN)
 		return stpcpy(at, float_class_names[class]);
-	return put_decimal(shortest(type, bits & ~sign_bit(type)), at);
-}
-
-char *lane__put_hex(u64 bits, char *at)
-{
-	char *end = stpcpy(at, "0x") + (67 - __builtin_clzll(bits | 1)) / 4;
-
-	for (char *digit = end; digit-- > at + 2; bits >>= 4)
-		*digit = "0123456789abcdef"[bits & 15];
-	return end;
+	return decimal__put(shortest(type, bits & ~sign_bit(type)), at);
 }
 
 char *lane_type__put(const struct lane_type *type, u64 bits, char *at)
@@ -263,10 +226,10 @@ char *lane_type__put(const struct lane_type *type, u64 bits, char *at)
 	if (type->kind == 'f')
 		return put_float(type, bits, at);
 	if (type->kind == 'x')
-		return lane__put_hex(bits, at);
+		return digits__put_hex(bits, at);
 	if (type->kind == 'i' && (bits & sign_bit(type)))
-		return put_digits(low_part(-bits, type->bits), stpcpy(at, "-"));
-	return put_digits(bits, at);
+		return digits__put(low_part(-bits, type->bits), stpcpy(at, "-"));
+	return digits__put(bits, at);
 }
 
 const char *lane_type__format(const struct lane_type *type, u64 bits, char text[LANE_TEXT_LEN])
@@ -388,7 +351,7 @@ static const char *format_power(int base, int power, char text[LANE_TEXT_LEN])
 	double value = ldexp(1, power);
 
 	if (base == 10)
-		*put_decimal((struct decimal) { 1, power }, text) = '\0';
+		*decimal__put((struct decimal) { 1, power }, text) = '\0';
 	else if (power < -6 || power > 20)
 		scnprintf(text, LANE_TEXT_LEN, "2^%d", power);
 	else

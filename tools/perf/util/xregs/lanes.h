@@ -7,8 +7,10 @@
 #include <stddef.h>
 #include <linux/types.h>
 
+#include "digits.h"
+
 #define LANE_TYPE_NAMES	"f16, bf16, f32, f64, i8 to i64, u8 to u64 and x8 to x64"
-#define LANE_TEXT_LEN	32
+#define LANE_TEXT_LEN	(1 + DIGITS_LEN)
 
 struct lane_type {
 	const char *name;
@@ -41,9 +43,8 @@ double lane_type__to_double(const struct lane_type *type, u64 bits);
 
 /* A float becomes the shortest text that reads back to the same bits. */
 const char *lane_type__format(const struct lane_type *type, u64 bits, char text[LANE_TEXT_LEN]);
-/* These two write the same at @at, and return its end. */
+/* Write the same at @at, which needs as much room, and return its end. */
 char *lane_type__put(const struct lane_type *type, u64 bits, char *at);
-char *lane__put_hex(u64 bits, char *at);
 /* A float is rounded to its type, as a constant of C is. An integer must fit. */
 bool lane_type__parse(const struct lane_type *type, const char *text, u64 *bits);
 

@@ -178,14 +178,24 @@ const char *xregs__class_name(unsigned int qwords)
 	return NULL;
 }
 
+/* perf script names each register of each sample, so this does without printf(). */
+static const char *numbered(const char *prefix, unsigned int nr, char buf[XREGS_NAME_LEN])
+{
+	char *at = stpcpy(buf, prefix);
+
+	if (nr >= 10)
+		*at++ = '0' + nr / 10;
+	*at++ = '0' + nr % 10;
+	*at = '\0';
+	return buf;
+}
+
 const char *xreg__name(struct xreg reg, char buf[XREGS_NAME_LEN])
 {
 	if (reg.kind == XREG_WORD)
 		return xregs__word_name(reg.nr, true, buf);
 
-	scnprintf(buf, XREGS_NAME_LEN, "%s%u",
-		  reg.kind == XREG_PRED ? "K" : xregs__class_name(reg.qwords), reg.nr);
-	return buf;
+	return numbered(reg.kind == XREG_PRED ? "K" : xregs__class_name(reg.qwords), reg.nr, buf);
 }
 
 const char *xregs__word_name(unsigned int bit, bool simd, char buf[XREGS_NAME_LEN])
@@ -199,9 +209,8 @@ const char *xregs__word_name(unsigned int bit, bool simd, char buf[XREGS_NAME_LE
 		if (!class->prefix)
 			return class->name;
 
-		scnprintf(buf, XREGS_NAME_LEN, "%s%u", class->prefix,
-			  class->first + bit - __builtin_ctzll(class->set.words));
-		return buf;
+		return numbered(class->prefix,
+				class->first + bit - __builtin_ctzll(class->set.words), buf);
 	}
 	return "unknown";
 }

@@ -16,18 +16,16 @@ struct printer {
 	bool comma;
 };
 
-/*
- * A full sample has 264 words, and a call of fprintf() for each would take most
- * of the time. So a register's text is put together by hand.
- */
+/* A call of fprintf() for each word would take most of the time, so text is put together here. */
 #define REG_TEXT_LEN	(XREGS_NAME_LEN + 8 * XREGS_MAX_QWORDS * LANE_TEXT_LEN)
 
 static char *put_lanes(char *at, struct xreg reg, const struct lane_type *type, const u64 *value)
 {
-	char name[XREGS_NAME_LEN];
+	unsigned int lanes = reg.qwords * 64 / type->bits;
 
-	at = stpcpy(stpcpy(at, xreg__name(reg, name)), ":");
-	for (unsigned int lane = 0; lane < reg.qwords * 64 / type->bits; lane++) {
+	at += strlen(xreg__name(reg, at));
+	*at++ = ':';
+	for (unsigned int lane = 0; lane < lanes; lane++) {
 		*at++ = lane ? ',' : '{';
 		at = lane_type__put(type, lane_type__get(type, value, lane), at);
 	}
@@ -35,38 +33,46 @@ static char *put_lanes(char *at, struct xreg reg, const struct lane_type *type, 
 }
 
 /* As ZMM[register][qword]:0x..., which is the form of Linux 7.4. */
-static char *put_qwords(char *at, const char *name, struct xreg reg, const u64 *value)
+static char *put_qwords(char *at, struct xreg reg, const u64 *value)
 {
-	size_t letters = strcspn(name, "0123456789");
-	char prefix[XREGS_NAME_LEN] = "", *end = mempcpy(prefix, name, letters);
+	char prefix[XREGS_NAME_LEN + DIGITS_LEN];
+	char *end = stpcpy(stpcpy(prefix, xregs__class_name(reg.qwords)), "[");
+	size_t len = stpcpy(digits__put(reg.nr, end), "][0]:") - prefix;
 
-	end = stpcpy(stpcpy(stpcpy(end, "["), name + letters), "][0]:");
 	for (unsigned int i = 0; i < reg.qwords; i++) {
-		end[-3] = '0' + i;
-		memcpy(at, prefix, sizeof(prefix));
-		at = lane__put_hex(value[i], at + (end - prefix));
+		memcpy(at, prefix, XREGS_NAME_LEN);
+		at[len - 3] = '0' + i;
+		at = digits__put_hex(value[i], at + len);
 		*at++ = ' ';
 	}
 	return at;
+}
+
+static char *put_word(char *at, const char *name, struct xreg reg, u64 value)
+{
+	if (reg.kind == XREG_PRED)
+		at = stpcpy(digits__put(reg.nr, stpcpy(at, "OPMASK[")), "]");
+	else
+		at = stpcpy(mempcpy(at, "     ", 5 - strnlen(name, 5)), name);
+	return stpcpy(digits__put_hex(value, stpcpy(at, ":")), " ");
 }
 
 static void fprintf_reg(void *arg, const char *name, struct xreg reg, const u64 *value)
 {
 	const struct printer *printer = arg;
 	const struct lane_type *type = xregs_types__of(printer->types, &reg);
-	char text[REG_TEXT_LEN];
+	char text[REG_TEXT_LEN], *end;
 
 	if (!value)
 		return;
 
 	if (type)
-		fwrite(text, 1, put_lanes(text, reg, type, value) - text, printer->fp);
+		end = put_lanes(text, reg, type, value);
 	else if (reg.kind == XREG_VECTOR)
-		fwrite(text, 1, put_qwords(text, name, reg, value) - text, printer->fp);
-	else if (reg.kind == XREG_PRED)
-		fprintf(printer->fp, "OPMASK[%u]:0x%" PRIx64 " ", reg.nr, *value);
+		end = put_qwords(text, reg, value);
 	else
-		fprintf(printer->fp, "%5s:0x%" PRIx64 " ", name, *value);
+		end = put_word(text, name, reg, *value);
+	fwrite(text, 1, end - text, printer->fp);
 }
 
 bool xregs__fprintf(struct evsel *evsel, const struct perf_sample *sample, enum xregs_side side,

@@ -48,6 +48,72 @@ TEST_F(ring, every_offset)
 	}
 }
 
+TEST_F(ring, every_offset_with_few)
+{
+	struct ring *ring;
+
+	self->attr.sample_type &= ~PERF_SAMPLE_REGS_INTR;
+	ask(&self->attr, USER, 2, (struct masks) { BIT(PERF_REG_X86_IP), BIT(3) | BIT(5) });
+	ring = source_open(&self->attr, BREAKPOINT, 64);
+	source_run(ring, BREAKPOINT, &state, 512);
+	ASSERT_EQ(1, ring->page->data_head / 512 / 8 % 2);
+	expect_right(_metadata, ring, 512);
+}
+
+#define SET(reg, nr)	"mov $0x100 + " #nr ", %%" #reg "\n"
+
+/* Each register that this sets holds 0x100 plus its number. Return their mask. */
+static __u64 call_with_numbers(void)
+{
+#ifdef __x86_64__
+	asm volatile(SET(eax, 0) SET(ebx, 1) SET(ecx, 2) SET(edx, 3) SET(esi, 4) SET(edi, 5)
+		     SET(r8, 16) SET(r9, 17) SET(r10, 18) SET(r11, 19)
+		     SET(r12, 20) SET(r13, 21) SET(r14, 22) SET(r15, 23)
+		     "sub $128, %%rsp; push %%rbp\n" SET(ebp, 6)
+		     "call probe_target; pop %%rbp; add $128, %%rsp"
+		     : : : "ax", "bx", "cx", "dx", "si", "di", "r8", "r9", "r10", "r11",
+			   "r12", "r13", "r14", "r15", "memory");
+	return 0xff007f;
+#else
+	asm volatile("pusha\n" SET(eax, 0) SET(ebx, 1) SET(ecx, 2) SET(edx, 3) SET(esi, 4)
+		     SET(edi, 5) SET(ebp, 6) "call probe_target; popa" : : : "memory");
+	return 0x7f;
+#endif
+}
+
+/* All of them and any others take different paths, as does a block at the end of a page. */
+TEST_F(ring, general_registers)
+{
+	const __u64 all = cpu.kernel64 ? 0xff0fff : 0xffff;
+
+	for (int way = 0; way < 4; way++) {
+		__u64 mask = way & 1 ? all & ~BIT(PERF_REG_X86_CX) : all, set = 0;
+		unsigned long samples = 0;
+		struct sample sample;
+		struct ring *ring;
+
+		self->attr = new_attr();
+		source_attr(&self->attr, BREAKPOINT);
+		ask(&self->attr, USER, 0, (struct masks) { mask });
+		self->attr.sample_simd_regs_enabled = way >> 1;
+		ring = source_open(&self->attr, BREAKPOINT, 64);
+		ring_enable(ring);
+		for (int i = 0; i < 512; i++)
+			set = call_with_numbers();
+		ring_disable(ring);
+
+		for (; ring_next(ring, &sample); samples++) {
+			ASSERT_EQ(sample.ip, block_reg(&sample.side[USER], PERF_REG_X86_IP));
+			for (int nr = 0; nr <= PERF_REG_X86_R15; nr++) {
+				if (mask & set & BIT(nr))
+					ASSERT_EQ(0x100 + nr, block_reg(&sample.side[USER], nr));
+			}
+		}
+		ASSERT_EQ(512, samples);
+		ring_close(ring);
+	}
+}
+
 TEST_F(ring, smallest)
 {
 	struct ring *ring;

@@ -110,6 +110,22 @@ TEST_F(source, subsets)
 	}
 }
 
+/* On one side alone, the kernel reads these with moves and not with XSAVE. */
+TEST_F(source, one_or_two_xmm)
+{
+	const __u64 last = BIT((cpu.vectors == 8 ? 8 : 16) - 1);
+
+	for (int side = 0; side < NR_SIDES; side++) {
+		struct perf_event_attr attr = self->attr;
+
+		ask(&attr, side, 2, (struct masks) { 0, BIT(0) });
+		check(_metadata, &attr, variant->source, X_ALL);
+		ask(&attr, side, 2, (struct masks) { BIT(PERF_REG_X86_IP), BIT(1) | last });
+		check(_metadata, &attr, variant->source, side == USER ? 0 : X_ALL);
+		check(_metadata, &attr, variant->source, X_SSE);
+	}
+}
+
 /* What an earlier state left in any buffer must not come back. */
 TEST_F(source, unused_state)
 {
