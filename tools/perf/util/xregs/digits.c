@@ -59,14 +59,31 @@ static inline char *put_up_to_eight(u32 number, char *at)
 	return at + 8 - zeros;
 }
 
-char *digits__put(u64 number, char *at)
+/* Half of all doubles have 16 digits and half have 17, so no branch tells them apart. */
+static inline char *put_up_to_17(u64 number, char *at)
 {
-	u64 high = number / TEN_TO_8;
+	u32 high = number / TEN_TO_8, first = high / TEN_TO_8;
+	unsigned int zeros;
+	u64 middle;
 
 	if (!high)
 		return put_up_to_eight(number, at);
 
-	at = high < TEN_TO_8 ? put_up_to_eight(high, at) : digits__put(high, at);
+	middle = decimal_digits(high % TEN_TO_8);
+	zeros = __builtin_ctzll(middle | !!first) / 8;
+	*at = '0' + first;
+	at += !!first;
+	put_eight(middle >> 8 * zeros, at);
+	put_eight(decimal_digits(number % TEN_TO_8), at + 8 - zeros);
+	return at + 16 - zeros;
+}
+
+char *digits__put(u64 number, char *at)
+{
+	if (number < TEN_TO_8)
+		return put_up_to_eight(number, at);
+
+	at = put_up_to_17(number / TEN_TO_8, at);
 	put_eight(decimal_digits(number % TEN_TO_8), at);
 	return at + 8;
 }
@@ -91,7 +108,7 @@ static char *place_point(char *at, int nr, int point)
 
 char *decimal__put(struct decimal number, char *at)
 {
-	char *end = digits__put(number.digits, at + 1);
+	char *end = put_up_to_17(number.digits, at + 1);
 	int nr = end - (at + 1), point = nr + number.exponent, exponent = abs(point - 1);
 	int len = nr + (nr > 1) + 4;
 
@@ -103,6 +120,9 @@ char *decimal__put(struct decimal number, char *at)
 	end -= nr == 1;
 	*end++ = 'e';
 	*end++ = "+-"[point < 1];
-	*end = '0';
-	return put_up_to_eight(exponent, end + (exponent < 10));
+	*end = '0' + exponent / 100;
+	end += exponent >= 100;
+	*end++ = '0' + exponent / 10 % 10;
+	*end++ = '0' + exponent % 10;
+	return end;
 }

@@ -8,7 +8,7 @@
 /* The room that the functions below need. They may write beyond the end that they return. */
 #define DIGITS_LEN	31
 
-/* digits x 10 ^ exponent */
+/* digits x 10 ^ exponent, with up to 17 digits as for a double */
 struct decimal {
 	uint64_t digits;
 	int exponent;

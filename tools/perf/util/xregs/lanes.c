@@ -44,13 +44,6 @@ static u64 low_part(u64 value, unsigned int bits)
 	return value & (~0ULL >> (64 - bits));
 }
 
-u64 lane_type__get(const struct lane_type *type, const u64 *qwords, unsigned int lane)
-{
-	unsigned int bit = lane * type->bits;
-
-	return low_part(qwords[bit / 64] >> bit % 64, type->bits);
-}
-
 static int max_exponent(const struct lane_type *type)
 {
 	return (1 << (type->bits - 1 - type->fraction_bits)) - 1;
@@ -102,6 +95,11 @@ static u64 sign_bit(const struct lane_type *type)
 	return 1ULL << (type->bits - 1);
 }
 
+static u64 infinity(const struct lane_type *type)
+{
+	return (u64)max_exponent(type) << type->fraction_bits;
+}
+
 /* The value of a float without its sign. Infinity counts as the next power of two. */
 static double magnitude(const struct lane_type *type, u64 bits)
 {
@@ -127,11 +125,10 @@ double lane_type__to_double(const struct lane_type *type, u64 bits)
 static u64 nearest(const struct lane_type *type, double value)
 {
 	int bias = max_exponent(type) / 2;
-	u64 infinity = (u64)max_exponent(type) << type->fraction_bits;
 	int exponent = value ? max(ilogb(value), 1 - bias) : 1 - bias;
 
 	if (exponent > bias)
-		return infinity;
+		return infinity(type);
 
 	/* The leading 1 of a normal number adds one to its exponent, as does a carry. */
 	return ((u64)(exponent + bias - 1) << type->fraction_bits) +
@@ -208,20 +205,21 @@ static struct decimal shortest(const struct lane_type *type, u64 bits)
 	return search_shortest(type, bits);
 }
 
-static char *put_float(const struct lane_type *type, u64 bits, char *at)
+static inline char *put_float(const struct lane_type *type, u64 bits, char *at)
 {
-	enum float_class class = lane_type__class(type, bits);
+	u64 size = bits & ~sign_bit(type);
+
+	if (size > infinity(type))
+		return stpcpy(at, "nan");
 
 	*at = '-';
-	at += class != FLOAT_NAN && (bits & sign_bit(type));
-	if (class == FLOAT_ZERO)
-		return stpcpy(at, "0");
-	if (class == FLOAT_INF || class == FLOAT_NAN)
-		return stpcpy(at, float_class_names[class]);
-	return decimal__put(shortest(type, bits & ~sign_bit(type)), at);
+	at += size != bits;
+	if (!size || size == infinity(type))
+		return stpcpy(at, size ? "inf" : "0");
+	return decimal__put(shortest(type, size), at);
 }
 
-char *lane_type__put(const struct lane_type *type, u64 bits, char *at)
+static inline char *put_lane(const struct lane_type *type, u64 bits, char *at)
 {
 	if (type->kind == 'f')
 		return put_float(type, bits, at);
@@ -232,9 +230,19 @@ char *lane_type__put(const struct lane_type *type, u64 bits, char *at)
 	return digits__put(bits, at);
 }
 
+char *lane_type__put_list(const struct lane_type *type, const u64 *qwords, unsigned int lanes,
+			  char *at)
+{
+	for (unsigned int lane = 0; lane < lanes; lane++) {
+		at = put_lane(type, lane_type__get(type, qwords, lane), at);
+		*at++ = ',';
+	}
+	return at - 1;
+}
+
 const char *lane_type__format(const struct lane_type *type, u64 bits, char text[LANE_TEXT_LEN])
 {
-	*lane_type__put(type, bits, text) = '\0';
+	*put_lane(type, bits, text) = '\0';
 	return text;
 }
 

@@ -30,9 +30,15 @@ enum float_class {
 
 extern const char * const float_class_names[NR_FLOAT_CLASSES];
 
-const struct lane_type *lane_type__find(const char *name);
 /* The bits of a lane. Lane 0 is the lowest. */
-u64 lane_type__get(const struct lane_type *type, const u64 *qwords, unsigned int lane);
+static inline u64 lane_type__get(const struct lane_type *type, const u64 *qwords, unsigned int lane)
+{
+	unsigned int bit = lane * type->bits;
+
+	return (qwords[bit / 64] >> bit % 64) & (~0ULL >> (64 - type->bits));
+}
+
+const struct lane_type *lane_type__find(const char *name);
 enum float_class lane_type__class(const struct lane_type *type, u64 bits);
 /* The first of nan, inf, subnormal, normal and zero that either is. */
 enum float_class float_class__worse(enum float_class a, enum float_class b);
@@ -43,8 +49,9 @@ double lane_type__to_double(const struct lane_type *type, u64 bits);
 
 /* A float becomes the shortest text that reads back to the same bits. */
 const char *lane_type__format(const struct lane_type *type, u64 bits, char text[LANE_TEXT_LEN]);
-/* Write the same at @at, which needs as much room, and return its end. */
-char *lane_type__put(const struct lane_type *type, u64 bits, char *at);
+/* Write one or more @lanes, with commas, at @at, which has that room for each. Return the end. */
+char *lane_type__put_list(const struct lane_type *type, const u64 *qwords, unsigned int lanes,
+			  char *at);
 /* A float is rounded to its type, as a constant of C is. An integer must fit. */
 bool lane_type__parse(const struct lane_type *type, const char *text, u64 *bits);
 

@@ -21,14 +21,8 @@ struct printer {
 
 static char *put_lanes(char *at, struct xreg reg, const struct lane_type *type, const u64 *value)
 {
-	unsigned int lanes = reg.qwords * 64 / type->bits;
-
 	at += strlen(xreg__name(reg, at));
-	*at++ = ':';
-	for (unsigned int lane = 0; lane < lanes; lane++) {
-		*at++ = lane ? ',' : '{';
-		at = lane_type__put(type, lane_type__get(type, value, lane), at);
-	}
+	at = lane_type__put_list(type, value, reg.qwords * 64 / type->bits, stpcpy(at, ":{"));
 	return stpcpy(at, "} ");
 }
 
