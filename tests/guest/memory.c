@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* No memory for the scratch areas. This needs fault injection, and a kernel that is fresh. */
+#include <sched.h>
 #include <sys/mount.h>
 
 #include "model.h"
@@ -34,6 +35,7 @@ TEST(no_memory)
 {
 	struct perf_event_attr plain = new_attr(), attr;
 	static struct state state;
+	cpu_set_t here = { };
 	struct ring *ring;
 	int first;
 
@@ -45,6 +47,11 @@ TEST(no_memory)
 	ASSERT_GE(event_open(&plain, 0, -1), 0);
 	attr = plain;
 	ask_all(&attr, X_ALL);
+
+	/* A CPU's first use of a slab cache allocates too, and gets over a failure. */
+	CPU_SET(sched_getcpu(), &here);
+	ASSERT_EQ(0, sched_setaffinity(0, sizeof(here), &here));
+	allocations(_metadata, &plain);
 
 	/* Only the first event has the areas to allocate. */
 	first = allocations(_metadata, &attr);
