@@ -42,14 +42,19 @@ unpack_linux() {
 		import_linux "$1"
 }
 
+clone_linux() {
+	git clone -q --shared -b base -c gc.auto=0 -c core.autocrlf=false "$LINUX" "$1"
+}
+
 # Set LINUX to the repository. Its branch "base" is the unpatched kernel, and
-# its checkout belongs to the builds.
+# its checkout belongs to the builds. CHECKOUT names a further one, with its own objects.
 open_linux() {
 	local tarball
 
 	"$TOP/scripts/packages" base
 	tarball=$("$TOP/scripts/fetch" linux)
 	LINUX=$(publish "$CACHE/linux-$BASE-$(stat -c '%n %s %Y' "$tarball" | key)" unpack_linux)
+	[ -z "${CHECKOUT:-}" ] || LINUX=$(publish "$LINUX-$CHECKOUT" clone_linux)
 }
 
 # "NAME TOPIC" for each patch, in order. A comment in "series" counts only if it starts a topic.
