@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <linux/bpf.h>
 
 #include "model.h"
@@ -178,6 +179,8 @@ TEST_F_TIMEOUT(load, workers, 3600)
 		if (!fork())
 			work(nr, rounds);
 	}
+	/* To judge a sample takes longer than to make one, and the workers outnumber us. */
+	ASSERT_EQ(0, setpriority(PRIO_PROCESS, 0, -10));
 	while (READ(shared->ready) < WORKERS)
 		usleep(1000);
 	for (int i = 0; i < 2 * cpus; i++)

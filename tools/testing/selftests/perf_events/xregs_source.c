@@ -333,8 +333,10 @@ struct ring *source_open(const struct perf_event_attr *attr, enum source source,
 	static int bpf_probe = -1;
 	struct ring *ring;
 
-	if ((source == CONTEXT_SWITCH || source == AFTER_SLEEP) && !to_partner[1])
-		partner_start();
+	/* A partner that preempted our write() would leave our read() no reason to sleep. */
+	if ((source == CONTEXT_SWITCH || source == AFTER_SLEEP) && !to_partner[1] &&
+	    sched_setscheduler(partner_start(), SCHED_BATCH, &(struct sched_param) {}))
+		ksft_exit_fail_msg("sched_setscheduler: %s\n", strerror(errno));
 
 	ring = ring_open(attr, 0, -1, pages);
 	if (source == BPF_OUTPUT) {
