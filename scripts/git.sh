@@ -2,8 +2,8 @@
 # shellcheck shell=bash
 # The kernel's source as a git repository, and the series as commits in it.
 
-# shellcheck source=scripts/lib.sh
-. "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
+# shellcheck source=scripts/patches.sh
+. "$(dirname "${BASH_SOURCE[0]}")/patches.sh"
 
 # Git with a fixed identity and date: equal inputs give equal commits.
 git_fixed() {
@@ -11,15 +11,6 @@ git_fixed() {
 		GIT_COMMITTER_NAME=perf-xregs GIT_COMMITTER_EMAIL=perf-xregs@localhost \
 		GIT_AUTHOR_DATE='@0 +0000' GIT_COMMITTER_DATE='@0 +0000' \
 		git -c commit.gpgSign=false "$@"
-}
-
-# The full version of the kernel tree DIR, such as 7.3.8.
-linux_version() {
-	awk '/^(VERSION|PATCHLEVEL|SUBLEVEL) =/ { printf "%s%s", dot, $3; dot = "." }' "$1/Makefile"
-}
-
-tested_version() {
-	sed -n 's/^version=//p' "$PATCHES/base"
 }
 
 import_linux() {
@@ -57,85 +48,7 @@ open_linux() {
 	[ -z "${CHECKOUT:-}" ] || LINUX=$(publish "$LINUX-$CHECKOUT" clone_linux)
 }
 
-# "NAME TOPIC" for each patch, in order. A comment in "series" counts only if it starts a topic.
-patch_topics() {
-	awk '{ sub(/\r$/, "") } $1 $2 == "#topic:" { topic = $3 } { sub(/#.*/, "") } NF { print $1, topic }' \
-		"$PATCHES/series"
-}
-
-patch_names() {
-	patch_topics | cut -d' ' -f1
-}
-
-# topic_range LAST TOPIC: its commits, in the series that ends with the commit LAST.
-topic_range() {
-	patch_topics | awk -v last="$1" -v topic="$2" '
-		$2 == topic { end = NR; count++ }
-		END { print last "~" NR - end + count ".." last "~" NR - end }'
-}
-
-# The patch $1: what the bases share of it, and what is this base's own.
-patch_text() {
-	local parts
-
-	mapfile -t parts < <(ls "$PATCHES"/{../common,.}/"$1" 2>/dev/null)
-	[ ${#parts[@]} != 0 ] || die "patches/$BASE/series names $1, which is missing"
-	sed -s '/^---$/,$d' "${parts[@]}"
-	echo ---
-	sed -s '0,/^---$/d' "${parts[@]}"
-}
-
-# The files that the patch $1 brings in.
-new_files() {
-	patch_text "$1" | sed -n 's/^New-file: //p'
-}
-
-# The diff of the patch $1, with its new files written out.
-whole_diff() {
-	local file
-
-	patch_text "$1" | sed '0,/^---$/d; /^New-file: /d'
-	for file in $(new_files "$1"); do
-		[ -f "$TOP/$file" ] || die "$1 brings in $file, which is missing"
-		git -C "$TOP" -c core.autocrlf=false diff --no-index --no-ext-diff --no-color \
-			--src-prefix=a/ --dst-prefix=b/ /dev/null "$file" || true
-	done
-}
-
-# commit_series REPO PARENT: make a commit a patch, and print the last. This
-# touches neither the checkout nor the index.
-commit_series() (
-	local commit=$2 patch text author
-
-	cd "$1"
-	GIT_INDEX_FILE=$(mktemp -u)
-	export GIT_INDEX_FILE
-	trap 'rm -f "$GIT_INDEX_FILE"' EXIT
-	git read-tree "$commit"
-	while read -r patch; do
-		text=$(patch_text "$patch")
-		whole_diff "$patch" | git apply --cached --whitespace=nowarn ||
-			die "$patch does not apply to Linux $(linux_version .)" \
-				"It is made for $(tested_version); docs/development.md tells how to rebase."
-		author=$(sed -n '1s/^From: //p' <<<"$text")
-		commit=$(sed '1d; 2s/^Subject: //; /^---$/,$d' <<<"$text" |
-			GIT_AUTHOR_NAME=${author% <*} GIT_AUTHOR_EMAIL=${author##* } \
-				GIT_COMMITTER_NAME=${author% <*} GIT_COMMITTER_EMAIL=${author##* } \
-				git commit-tree --no-gpg-sign -p "$commit" "$(git write-tree)")
-	done < <(patch_names)
-	git rev-parse "$commit"
-)
-
-# A hash of the series as this checkout has it.
-series_key() {
-	{
-		hash_files "$PATCHES" . ../common
-		cat "$PATCHES"/{.,../common}/*.patch | sed -n 's/^New-file: //p' |
-			(cd "$TOP" && xargs -r git hash-object --no-filters)
-	} | key
-}
-
-# The last commit of that series.
+# The last commit of the series as this checkout has it.
 series_commit() {
 	local ref commit
 

@@ -9,8 +9,9 @@ shopt -s inherit_errexit
 TOP=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 CACHE=$(realpath -m "${XREGS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/perf-xregs}")
 JOBS=${JOBS:-$(nproc)}
-export BASE=${BASE:-7.3}
-PATCHES=$TOP/patches/$BASE
+# The patches are written against this base, and perf is always built from it.
+MAIN=7.3
+export BASE=${BASE:-$MAIN}
 # The folders here that mirror the kernel's.
 MIRRORED=(arch include kernel lib tools Documentation)
 
@@ -30,7 +31,12 @@ die() {
 }
 
 bases() {
-	(cd "$TOP/patches" && dirname ./*/series | cut -c3- | sort -rV | xargs)
+	echo "$MAIN $(basename -a "$TOP"/backports/*/ | sort -rV | xargs)"
+}
+
+# The folder that describes BASE.
+base_dir() {
+	if [ "$BASE" = "$MAIN" ]; then echo "$TOP/patches"; else echo "$TOP/backports/$BASE"; fi
 }
 
 # The bases to test and lint when the user names none. A tarball is of one base.
@@ -38,7 +44,7 @@ default_bases() {
 	if [ -n "${SOURCE:-}" ]; then echo "$BASE"; else bases; fi
 }
 
-[ -f "$PATCHES/series" ] || die "there is no series for Linux '$BASE'" "The bases are: $(bases)."
+[ -f "$(base_dir)/base" ] || die "there is no series for Linux '$BASE'" "The bases are: $(bases)."
 mkdir -p "$CACHE/logs" "$CACHE/locks"
 
 # A short hash of standard input, to name a result after its inputs.
