@@ -17,9 +17,9 @@ struct perf_event_attr;
 struct perf_output_handle;
 struct perf_sample_data;
 struct perf_xregs_record;
+struct pt_regs;
 
-/* In perf_sample_data::sample_flags, and no bits of the ABI: which of its xregs is set. */
-#define PERF_SAMPLE_XREGS_VALUES	BIT_ULL(62)
+/* In perf_sample_data::sample_flags, and no bit of the ABI: its xregs.record is set. */
 #define PERF_SAMPLE_XREGS_RECORD	BIT_ULL(63)
 
 enum perf_regs_side {
@@ -31,15 +31,12 @@ enum perf_regs_side {
 /**
  * struct perf_xregs_plan - What is decided once for an event
  * @state:	The state that each side needs, in the architecture's terms
- * @few:	The mask of the vector registers, if one side needs one or two of 128 bits
- *		and the event nothing else
  * @wanted:	The architecture writes this side's block
  * @kernel:	The event may see the kernel's own values
  * @recorded:	The PMU records the registers. Its driver says so, in event_init().
  */
 struct perf_xregs_plan {
 	u32	state[PERF_REGS_SIDES];
-	u16	few;
 	bool	wanted[PERF_REGS_SIDES];
 	bool	kernel;
 	bool	recorded;
@@ -58,19 +55,15 @@ struct perf_xregs_shape {
 };
 
 /**
- * union perf_xregs_sample - The part of struct perf_sample_data, which fits into its padding
- * @shape:	Of each side's block
- * @snapshot:	Lets the second block use the first one's snapshot
+ * struct perf_xregs_sample - The part of struct perf_sample_data, which fits into its padding
+ * @shape:	The shape of the REGS_USER block and of the REGS_INTR block
+ * @snapshot:	Lets the second block reuse the registers that the first one has saved
  * @record:	The registers that the PMU recorded
- * @values:	Instead of all that, the plan's few registers
  */
-union perf_xregs_sample {
-	struct {
-		struct perf_xregs_shape		shape[PERF_REGS_SIDES];
-		unsigned long			snapshot;
-		const struct perf_xregs_record	*record;
-	};
-	u64 values[2][2];
+struct perf_xregs_sample {
+	struct perf_xregs_shape		shape[PERF_REGS_SIDES];
+	unsigned long			snapshot;
+	const struct perf_xregs_record	*record;
 };
 
 #ifdef CONFIG_HAVE_PERF_XREGS
@@ -87,7 +80,7 @@ void perf_xregs_destroy(struct perf_event *event);
  * sample may be dropped or written several times, and samples nest.
  */
 unsigned int perf_xregs_prepare(struct perf_event *event, struct perf_sample_data *data,
-				enum perf_regs_side side);
+				enum perf_regs_side side, struct pt_regs *regs);
 void perf_xregs_output(struct perf_output_handle *handle, struct perf_event *event,
 		       struct perf_sample_data *data, enum perf_regs_side side);
 
@@ -110,7 +103,7 @@ static inline void perf_xregs_destroy(struct perf_event *event) { }
 
 static inline unsigned int perf_xregs_prepare(struct perf_event *event,
 					      struct perf_sample_data *data,
-					      enum perf_regs_side side)
+					      enum perf_regs_side side, struct pt_regs *regs)
 {
 	return 0;
 }

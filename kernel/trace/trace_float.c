@@ -50,9 +50,12 @@ unsigned int trace_float_size(const char *type)
 	return !strcmp(type, "f32") ? sizeof(u32) : !strcmp(type, "f64") ? sizeof(u64) : 0;
 }
 
-bool trace_float_within(const char *type)
+unsigned int trace_float_within(const char *type)
 {
-	return trace_float_size(type) || !strncmp(type, "f32[", 4) || !strncmp(type, "f64[", 4);
+	if (!strncmp(type, "f32[", 4))
+		return sizeof(u32);
+
+	return !strncmp(type, "f64[", 4) ? sizeof(u64) : trace_float_size(type);
 }
 
 enum trace_float_class trace_float_class(u64 bits, unsigned int size)

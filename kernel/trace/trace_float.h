@@ -41,8 +41,8 @@ static inline u64 trace_float_load(const void *field, unsigned int size)
 
 /* The size of an event's field of that type if it is a float, and else 0. */
 unsigned int trace_float_size(const char *type);
-/* The type is a float, or an array of floats. */
-bool trace_float_within(const char *type);
+/* The same, but for an array of floats it is the size of an element. */
+unsigned int trace_float_within(const char *type);
 enum trace_float_class trace_float_class(u64 bits, unsigned int size);
 enum trace_float_order trace_float_compare(u64 a, u64 b, unsigned int size);
 /* Ranks are in the order of the values. After infinity come all NaNs as one, and a fault. */

@@ -17,7 +17,6 @@
 #define MXCSR_MASK	BIT_ULL(PERF_REG_X86_MXCSR)
 #define LOW_VECTORS	GENMASK_ULL(PERF_X86_H16ZMM_BASE - 1, 0)
 #define HIGH_VECTORS	(PERF_X86_SIMD_VEC_MASK & ~LOW_VECTORS)
-#define XMM_BYTES	(PERF_X86_XMM_QWORDS * sizeof(u64))
 #define COUNTS_BYTES	(4 * sizeof(u64))
 
 /* Where the values of a block come from. */
@@ -150,23 +149,7 @@ static bool needs_privilege(const struct perf_event *event)
 	if (event->tp_event && (event->tp_event->flags & TRACE_EVENT_FL_UPROBE))
 		return false;
 #endif
-	return event->xregs.wanted[PERF_REGS_INTR] && !event->attr.exclude_kernel &&
-	       (event->attr.sample_simd_regs_enabled || !event->xregs.recorded);
-}
-
-/* An argument or two, or a result, are the common request. Moves get those faster than XSAVE. */
-static u16 few_vectors(const struct perf_event *event)
-{
-	const bool *wanted = event->xregs.wanted;
-	struct request req = request_of(&event->attr,
-					wanted[PERF_REGS_USER] ? PERF_REGS_USER : PERF_REGS_INTR);
-
-	if (!req.simd || wanted[PERF_REGS_USER] == wanted[PERF_REGS_INTR] ||
-	    event->attr.sample_simd_vec_reg_qwords != PERF_X86_XMM_QWORDS ||
-	    x86_xregs_planned(event) != XFEATURE_MASK_SSE)
-		return 0;
-
-	return hweight32(req.vectors) <= 2 ? req.vectors : 0;
+	return event->xregs.wanted[PERF_REGS_INTR] && !event->attr.exclude_kernel;
 }
 
 int perf_xregs_init(struct perf_event *event)
@@ -195,7 +178,6 @@ int perf_xregs_init(struct perf_event *event)
 		plan->wanted[side] = plan->state[side] || simd;
 	}
 
-	plan->few = few_vectors(event);
 	plan->kernel = needs_privilege(event) && perfmon_capable();
 	if (samples_kernel_sections(event))
 		fpu_section_sampling_get();
@@ -247,8 +229,7 @@ static enum source source_of_record(struct perf_event *event,
 		return source_of_task(in_use);
 	}
 
-	/* The legacy bits have never asked for a privilege. */
-	if (!record->user && !event->xregs.kernel && event->attr.sample_simd_regs_enabled)
+	if (!record->user && !event->xregs.kernel)
 		return SOURCE_NONE;
 	if (event->xregs.state[side] & ~record->present)
 		return SOURCE_NONE;
@@ -278,8 +259,20 @@ static __always_inline unsigned int shorten(struct perf_xregs_shape *shape,
 	return hweight32(vectors) * qwords + hweight32(req.preds);
 }
 
-static noinline unsigned int prepare_any(struct perf_event *event, struct perf_sample_data *data,
-					 enum perf_regs_side side)
+/*
+ * A BPF program that is attached to a precise event passes that event's @regs to
+ * its output. They are a copy from an earlier moment than the CPU's registers.
+ */
+static bool is_relayed_copy(const struct perf_event *event, struct pt_regs *regs)
+{
+	return regs != task_pt_regs(current) && user_mode(regs) &&
+	       event->attr.type == PERF_TYPE_SOFTWARE &&
+	       event->attr.config == PERF_COUNT_SW_BPF_OUTPUT;
+}
+
+/* Decide on a block's source and shape. Return the size of what follows its mask's words. */
+unsigned int perf_xregs_prepare(struct perf_event *event, struct perf_sample_data *data,
+				enum perf_regs_side side, struct pt_regs *event_regs)
 {
 	u32 in_use __uninitialized;
 	struct perf_xregs_shape *shape = &data->xregs.shape[side];
@@ -287,6 +280,8 @@ static noinline unsigned int prepare_any(struct perf_event *event, struct perf_s
 
 	if (data->sample_flags & PERF_SAMPLE_XREGS_RECORD)
 		shape->source = source_of_record(event, data->xregs.record, side, &in_use);
+	else if (unlikely(is_relayed_copy(event, event_regs)))
+		shape->source = SOURCE_NONE;
 	else if (side == PERF_REGS_INTR && !user_mode(regs->regs))
 		shape->source = source_in_kernel(event, &in_use);
 	else
@@ -300,38 +295,6 @@ static noinline unsigned int prepare_any(struct perf_event *event, struct perf_s
 	if (shape->source == SOURCE_NONE)
 		return COUNTS_BYTES;
 	return COUNTS_BYTES + shorten(shape, &event->attr, side, in_use) * sizeof(u64);
-}
-
-/* Read the task's registers right away, which spares the output its own lookup. */
-static noinline unsigned int prepare_few(struct perf_event *event, struct perf_sample_data *data,
-					 enum perf_regs_side side)
-{
-	struct perf_regs *regs = regs_of(data, side);
-	unsigned long vectors = event->xregs.few;
-	bool two = vectors & (vectors - 1);
-
-	if (side == PERF_REGS_INTR && !user_mode(regs->regs))
-		return prepare_any(event, data, side);
-
-	regs->abi |= PERF_SAMPLE_REGS_ABI_SIMD;
-	if (fpu_read_user_reg(data->xregs.values[0], XMM_BYTES, __ffs(vectors)) ||
-	    (two && fpu_read_user_reg(data->xregs.values[1], XMM_BYTES, __fls(vectors)))) {
-		data->xregs.shape[side].source = SOURCE_NONE;
-		return COUNTS_BYTES;
-	}
-
-	data->sample_flags |= PERF_SAMPLE_XREGS_VALUES;
-	return COUNTS_BYTES + (two ? 2 : 1) * XMM_BYTES;
-}
-
-/* Decide on a block's source and shape. Return the size of what follows its mask's words. */
-unsigned int perf_xregs_prepare(struct perf_event *event, struct perf_sample_data *data,
-				enum perf_regs_side side)
-{
-	if (!(data->sample_flags & PERF_SAMPLE_XREGS_RECORD) && event->xregs.few)
-		return prepare_few(event, data, side);
-
-	return prepare_any(event, data, side);
 }
 
 /* Write the words of sample_regs_* that struct pt_regs does not hold. */
@@ -375,18 +338,18 @@ static __always_inline void put_block(struct perf_output_handle *handle,
 		return;
 
 	if (shape->source == SOURCE_NONE)
-		put_counts(handle, 0, 0, 0, 0);
+		put_qwords(handle, fpu_zero_part, COUNTS_BYTES / sizeof(u64));
 	else
 		put_simd(handle, view, shape->vectors, shape->vector_qwords,
 			 req.preds, attr->sample_simd_pred_reg_qwords);
 }
 
 /*
- * The state is looked up afresh, as an interrupt may have moved it to memory,
- * and nothing was held since perf_xregs_prepare().
+ * Write a prepared block. The state is looked up afresh, as an interrupt may
+ * have moved it to memory, and nothing was held since perf_xregs_prepare().
  */
-static noinline void output_any(struct perf_output_handle *handle, struct perf_event *event,
-				struct perf_sample_data *data, enum perf_regs_side side)
+void perf_xregs_output(struct perf_output_handle *handle, struct perf_event *event,
+		       struct perf_sample_data *data, enum perf_regs_side side)
 {
 	const struct perf_xregs_shape *shape = &data->xregs.shape[side];
 	const struct perf_regs *regs = regs_of(data, side);
@@ -409,29 +372,4 @@ static noinline void output_any(struct perf_output_handle *handle, struct perf_e
 		view = (struct fpu_view) { };
 
 	put_block(handle, &event->attr, side, regs, shape, &view);
-}
-
-static noinline void output_few(struct perf_output_handle *handle, struct perf_event *event,
-				struct perf_sample_data *data, enum perf_regs_side side)
-{
-	const struct perf_regs *regs = regs_of(data, side);
-	unsigned int nr;
-
-	put_qwords(handle, &regs->abi, 1);
-	perf_output_sample_regs(handle, regs->regs, request_of(&event->attr, side).regs);
-	nr = hweight32(event->xregs.few);
-	put_counts(handle, nr, PERF_X86_XMM_QWORDS, 0, event->attr.sample_simd_pred_reg_qwords);
-	put_qwords(handle, data->xregs.values[0], PERF_X86_XMM_QWORDS);
-	if (nr > 1)
-		put_qwords(handle, data->xregs.values[1], PERF_X86_XMM_QWORDS);
-}
-
-/* Write a prepared block. */
-void perf_xregs_output(struct perf_output_handle *handle, struct perf_event *event,
-		       struct perf_sample_data *data, enum perf_regs_side side)
-{
-	if (data->sample_flags & PERF_SAMPLE_XREGS_VALUES)
-		output_few(handle, event, data, side);
-	else
-		output_any(handle, event, data, side);
 }

@@ -33,11 +33,16 @@ static __always_inline u32 live_mxcsr(void)
 
 #define STORE(insn, nr)		asm volatile(insn "%c1, %0" : "=m" (*value) : "i" (nr))
 
-/* The narrowest move that will do, as a wide one can lower the core's frequency. */
+/*
+ * The narrowest move that will do, as a wide one can lower the core's frequency.
+ * On some CPUs, a legacy SSE move stalls while the upper halves are in use.
+ */
 #define STORE_VECTOR(nr)						\
 do {									\
-	if (size <= XMM_SIZE && (nr) < NR_LOW_VECTORS)			\
+	if (!cpu_feature_enabled(X86_FEATURE_AVX))			\
 		STORE("movups %%xmm", (nr) % NR_LOW_VECTORS);		\
+	else if (size <= XMM_SIZE)					\
+		STORE("vmovups %%xmm", nr);				\
 	else if (size <= YMM_SIZE)					\
 		STORE("vmovups %%ymm", nr);				\
 	else								\

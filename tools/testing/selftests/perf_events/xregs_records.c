@@ -48,18 +48,6 @@ TEST_F(ring, every_offset)
 	}
 }
 
-TEST_F(ring, every_offset_with_few)
-{
-	struct ring *ring;
-
-	self->attr.sample_type &= ~PERF_SAMPLE_REGS_INTR;
-	ask(&self->attr, USER, 2, (struct masks) { BIT(PERF_REG_X86_IP), BIT(3) | BIT(5) });
-	ring = source_open(&self->attr, BREAKPOINT, 64);
-	source_run(ring, BREAKPOINT, &state, 512);
-	ASSERT_EQ(1, ring->page->data_head / 512 / 8 % 2);
-	expect_right(_metadata, ring, 512);
-}
-
 #define SET(reg, nr)	"mov $0x100 + " #nr ", %%" #reg "\n"
 
 /* Each register that this sets holds 0x100 plus its number. Return their mask. */

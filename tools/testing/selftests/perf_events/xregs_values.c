@@ -110,7 +110,7 @@ TEST_F(source, subsets)
 	}
 }
 
-/* On one side alone, the kernel reads these with moves and not with XSAVE. */
+/* An argument or a result is the most common request. */
 TEST_F(source, one_or_two_xmm)
 {
 	const __u64 last = BIT((cpu.vectors == 8 ? 8 : 16) - 1);
