@@ -31,6 +31,8 @@ int traceprobe_parse_lanes(char *name, struct fetch_insn *code,
 	code->lanes.general = reg >= 0;
 	if (reg < 0)
 		reg = arch_trace_user_reg_find(name, &size);
+	else if (IS_ENABLED(CONFIG_CPU_BIG_ENDIAN))
+		reg = -EINVAL;	/* Lanes are taken in memory order, which would swap them. */
 
 	if (reg == -EINVAL || (code->lanes.general && !(ctx->flags & TPARG_FL_USER))) {
 		trace_probe_log_err(ctx->offset, BAD_REG_NAME);

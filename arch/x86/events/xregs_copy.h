@@ -17,6 +17,13 @@
 typedef void (*gather_t)(u64 *to, const void *from, unsigned long first, unsigned long nr,
 			 unsigned int qwords);
 
+/* A page must not be filled up this way: only perf_output_copy() moves to the next. */
+static __always_inline void advance(struct perf_output_handle *handle, unsigned long bytes)
+{
+	handle->addr += bytes;
+	handle->size -= bytes;
+}
+
 /* Write the registers of @mask, a run of neighbours at a time. */
 static __always_inline void put_regs(struct perf_output_handle *handle, gather_t gather,
 				     const void *from, u32 mask, unsigned int qwords)
@@ -25,15 +32,13 @@ static __always_inline void put_regs(struct perf_output_handle *handle, gather_t
 
 	for (u64 left = mask; left;) {
 		unsigned long first = __ffs64(left), nr = __ffs64(~(left >> first));
-		u64 last[PERF_X86_SIMD_QWORDS_MAX];
+		u64 last[PERF_X86_SIMD_QWORDS_MAX] __uninitialized;
 
-		/* A page must not be filled up here: only perf_output_copy() moves to the next. */
 		if (unlikely(nr * bytes >= handle->size))
 			nr = (handle->size - 1) / bytes;
 
 		gather(nr ? handle->addr : last, from, first, nr ?: 1, qwords);
-		handle->addr += nr * bytes;
-		handle->size -= nr * bytes;
+		advance(handle, nr * bytes);
 		if (unlikely(!nr))
 			perf_output_copy(handle, last, bytes);
 		left &= ~0ULL << (first + (nr ?: 1));
@@ -50,7 +55,12 @@ static __always_inline void gather_qwords(u64 *to, const void *from, unsigned lo
 static __always_inline void put_qwords(struct perf_output_handle *handle, const u64 *from,
 				       unsigned int qwords)
 {
-	put_regs(handle, gather_qwords, from, BIT(qwords) - 1, 1);
+	if (unlikely(qwords * sizeof(u64) >= handle->size)) {
+		perf_output_copy(handle, from, qwords * sizeof(u64));
+		return;
+	}
+	gather_qwords(handle->addr, from, 0, qwords, 1);
+	advance(handle, qwords * sizeof(u64));
 }
 
 static __always_inline void join_vector(u64 *to, const u64 *xmm, const u64 *ymm_high,
@@ -84,6 +94,13 @@ static __always_inline void gather_high(u64 *to, const void *view, unsigned long
 		join_vector(to, zmm, zmm + PERF_X86_XMM_QWORDS, zmm + PERF_X86_YMM_QWORDS, qwords);
 }
 
+static __always_inline void put_vectors(struct perf_output_handle *handle,
+					const struct fpu_view *view, u32 mask, unsigned int qwords)
+{
+	put_regs(handle, gather_low, view, (u16)mask, qwords);
+	put_regs(handle, gather_high, view, mask >> PERF_X86_H16ZMM_BASE, qwords);
+}
+
 /* Write the four counts and the vector and predicate registers. */
 static __always_inline void put_simd(struct perf_output_handle *handle,
 				     const struct fpu_view *view,
@@ -93,8 +110,11 @@ static __always_inline void put_simd(struct perf_output_handle *handle,
 	const u64 counts[] = { hweight32(vectors), vector_qwords, hweight32(preds), pred_qwords };
 
 	put_qwords(handle, counts, ARRAY_SIZE(counts));
-	put_regs(handle, gather_low, view, (u16)vectors, vector_qwords);
-	put_regs(handle, gather_high, view, vectors >> PERF_X86_H16ZMM_BASE, vector_qwords);
+	/* A constant width takes the tests out of the longest loops. */
+	if (vector_qwords == PERF_X86_ZMM_QWORDS)
+		put_vectors(handle, view, vectors, PERF_X86_ZMM_QWORDS);
+	else
+		put_vectors(handle, view, vectors, vector_qwords);
 	put_regs(handle, gather_qwords, fpu_view_part(view, FPU_OPMASK), preds, 1);
 }
 
