@@ -14,7 +14,7 @@
 #include "session.h"
 #include "tests.h"
 #include "util/xregs/print.h"
-#include "util/xregs/select.h"
+#include "util/xregs/key.h"
 #include "../../arch/x86/include/uapi/asm/perf_regs.h"
 
 #define DOUBLE_5	0x4014000000000000ULL

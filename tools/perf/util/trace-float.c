@@ -17,8 +17,13 @@ static const struct lane_type *type_at(const char *text)
 const struct lane_type *trace_float__type(const struct tep_format_field *field)
 {
 	const struct lane_type *type = type_at(field->type);
+	unsigned long count = field->flags & TEP_FIELD_IS_ARRAY ? field->arraylen : 1;
 
-	return type && (!field->type[3] || field->type[3] == '[') ? type : NULL;
+	/* The format comes from a file. What it calls a float must have the size of one. */
+	if (!type || (field->type[3] && field->type[3] != '[') ||
+	    !count || count * type->bits / 8 != (unsigned long)field->size)
+		return NULL;
+	return type;
 }
 
 static void put_float(struct trace_seq *s, const struct lane_type *type, u64 bits)
@@ -34,6 +39,16 @@ static u64 element(struct tep_format_field *field, const struct lane_type *type,
 {
 	return tep_read_number(field->event->tep, data + field->offset + i * type->bits / 8,
 			       type->bits / 8);
+}
+
+bool trace_float__get(struct tep_format_field *field, const void *data, unsigned int i,
+		      double *value)
+{
+	const struct lane_type *type = trace_float__type(field);
+	u64 bits = element(field, type, data, i);
+
+	*value = lane_type__to_double(type, bits);
+	return bits != trace_float__fault(type->bits / 8);
 }
 
 bool trace_float__print_field(struct trace_seq *s, const void *data, struct tep_format_field *field)

@@ -19,6 +19,9 @@ static inline u64 trace_float__fault(unsigned int size)
 
 /* The type of a float field or of its elements, or NULL. */
 const struct lane_type *trace_float__type(const struct tep_format_field *field);
+/* Get element @i of a float field. Return false if the kernel could not read it. */
+bool trace_float__get(struct tep_format_field *field, const void *data, unsigned int i,
+		      double *value);
 /* These two return false if @field has no floats. The second orders them as numbers. */
 bool trace_float__print_field(struct trace_seq *s, const void *data,
 			      struct tep_format_field *field);

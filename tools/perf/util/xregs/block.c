@@ -146,14 +146,14 @@ static const u64 *word_of(const struct regs_dump *regs, unsigned int bit)
 
 /*
  * The legacy bits have no way to say "not captured" but zeros. That is common
- * in the kernel, unless PEBS has recorded them: do not take those for values.
+ * in the kernel: do not take those for values.
  */
-static bool legacy_is_captured(const struct perf_event_attr *attr, const struct regs_dump *regs,
-			       const struct perf_sample *sample, enum xregs_side side)
+static bool legacy_is_captured(const struct regs_dump *regs, const struct perf_sample *sample,
+			       enum xregs_side side)
 {
 	const u64 *end = regs->regs + hweight64(regs->mask);
 
-	if (side == XREGS_USER || attr->precise_ip || sample->cpumode == PERF_RECORD_MISC_USER)
+	if (side == XREGS_USER || sample->cpumode == PERF_RECORD_MISC_USER)
 		return true;
 
 	for (const u64 *word = word_of(regs, PERF_REG_X86_XMM0); word < end; word++) {
@@ -177,7 +177,7 @@ bool xregs_block__find(struct xregs_block *block, struct evsel *evsel,
 	if (!regs->simd) {
 		/* A sample made from a trace may have fewer registers than its event. */
 		block->set.vectors = legacy_vectors(regs->mask);
-		block->captured = legacy_is_captured(attr, regs, sample, side);
+		block->captured = legacy_is_captured(regs, sample, side);
 		return !attr->sample_simd_regs_enabled;
 	}
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <inttypes.h>
 #include <locale.h>
 #include <math.h>
 #include <stdbool.h>
@@ -71,23 +70,15 @@ enum float_class float_class__worse(enum float_class a, enum float_class b)
 enum float_class lane_type__worst(const struct lane_type *type, const u64 *qwords,
 				  unsigned int lanes, u64 mask)
 {
-	unsigned int most = max_exponent(type);
 	enum float_class worst = FLOAT_ZERO;
-	bool normal = false;
 
-	for (unsigned int lane = 0, bit = 0; lane < lanes; lane++, bit += type->bits) {
-		u64 bits = qwords[bit / 64] >> bit % 64;
-		unsigned int exponent = bits >> type->fraction_bits & most;
+	for (unsigned int lane = 0; lane < lanes; lane++) {
+		u64 bits = lane_type__get(type, qwords, lane);
 
-		if (!(mask >> lane & 1))
-			continue;
-		/* Nearly all lanes are normal, and perf simd looks at each. */
-		if (exponent && exponent != most)
-			normal = true;
-		else
+		if (mask >> lane & 1)
 			worst = float_class__worse(worst, lane_type__class(type, bits));
 	}
-	return normal ? float_class__worse(worst, FLOAT_NORMAL) : worst;
+	return worst;
 }
 
 static u64 sign_bit(const struct lane_type *type)
@@ -135,77 +126,31 @@ static u64 nearest(const struct lane_type *type, double value)
 	       llrint(ldexp(value, type->fraction_bits - exponent));
 }
 
-static bool reads_back(const struct lane_type *type, u64 bits, struct decimal number)
+/*
+ * The value to print for a positive, finite float. std::to_chars() knows no 16-bit
+ * floats, so for those find the decimal with the fewest digits that rounds to @bits.
+ */
+static double printable(const struct lane_type *type, u64 bits)
 {
-	double value = magnitude(type, bits), low, high, read;
+	double value = magnitude(type, bits), scaled, read;
 	char text[LANE_TEXT_LEN];
 
-	/* Without a decimal point, the locale does not matter. */
-	snprintf(text, sizeof(text), "%" PRIu64 "e%d", number.digits, number.exponent);
-	if (type->bits == 32)
-		return strtof(text, NULL) == (float)value;
+	if (type->bits > 16)
+		return value;
 
-	read = strtod(text, NULL);
-	if (type->bits == 64)
-		return read == value;
-
-	/* The C library reads no 16-bit floats. A tie goes to the even neighbour. */
-	low = (value + magnitude(type, bits - 1)) / 2;
-	high = (value + magnitude(type, bits + 1)) / 2;
-	return bits & 1 ? read > low && read < high : read >= low && read <= high;
-}
-
-/* Look for a decimal of @nr digits that reads back as @bits. */
-static bool try_digits(const struct lane_type *type, u64 bits, int nr, struct decimal *found)
-{
-	struct decimal number = { 0, 0 };
-	char text[2 * LANE_TEXT_LEN], *at;
-
-	snprintf(text, sizeof(text), "%.*e", nr - 1, magnitude(type, bits));
-	for (at = text; *at != 'e'; at++) {
-		if (isdigit(*at))
-			number.digits = number.digits * 10 + (*at - '0');
+	for (int power = floor(log10(value));; power--) {
+		scaled = power < 0 ? value * pow(10, -power) : value / pow(10, power);
+		/* A power of two has more room above than below, so try the next decimal too. */
+		for (int up = 0; up < 2; up++) {
+			scnprintf(text, sizeof(text), "%llde%d", llrint(scaled) + up, power);
+			read = strtod(text, NULL);
+			if (nearest(type, read) == bits)
+				return read;
+		}
 	}
-	number.exponent = atoi(at + 1) - (nr - 1);
-
-	if (!reads_back(type, bits, number)) {
-		/* A power of two has more room above than below. */
-		number.digits++;
-		if (low_part(bits, type->fraction_bits) || !reads_back(type, bits, number))
-			return false;
-	}
-	*found = number;
-	return true;
 }
 
-static noinline struct decimal search_shortest(const struct lane_type *type, u64 bits)
-{
-	struct decimal number = { 0, 0 };
-	int too_few = 0, enough = 18;
-
-	while (enough - too_few > 1) {
-		int nr = (too_few + enough) / 2;
-
-		if (try_digits(type, bits, nr, &number))
-			enough = nr;
-		else
-			too_few = nr;
-	}
-	for (; number.digits && number.digits % 10 == 0; number.exponent++)
-		number.digits /= 10;
-	return number;
-}
-
-static struct decimal shortest(const struct lane_type *type, u64 bits)
-{
-#ifdef HAVE_DRAGONBOX_SUPPORT
-	if (type->bits >= 32)
-		return dragonbox__shortest(bits, type->bits);
-#endif
-	return search_shortest(type, bits);
-}
-
-static inline char *put_float(const struct lane_type *type, u64 bits, char *at)
+static char *put_float(const struct lane_type *type, u64 bits, char *at)
 {
 	u64 size = bits & ~sign_bit(type);
 
@@ -216,18 +161,18 @@ static inline char *put_float(const struct lane_type *type, u64 bits, char *at)
 	at += size != bits;
 	if (!size || size == infinity(type))
 		return stpcpy(at, size ? "inf" : "0");
-	return decimal__put(shortest(type, size), at);
+	return to_chars__float(printable(type, size), type->bits == 32, at);
 }
 
-static inline char *put_lane(const struct lane_type *type, u64 bits, char *at)
+static char *put_lane(const struct lane_type *type, u64 bits, char *at)
 {
 	if (type->kind == 'f')
 		return put_float(type, bits, at);
 	if (type->kind == 'x')
-		return digits__put_hex(bits, at);
+		return to_chars__hex(bits, at);
 	if (type->kind == 'i' && (bits & sign_bit(type)))
-		return digits__put(low_part(-bits, type->bits), stpcpy(at, "-"));
-	return digits__put(bits, at);
+		return to_chars__decimal(low_part(-bits, type->bits), stpcpy(at, "-"));
+	return to_chars__decimal(bits, at);
 }
 
 char *lane_type__put_list(const struct lane_type *type, const u64 *qwords, unsigned int lanes,
@@ -324,17 +269,13 @@ enum {
 /* The exponent of a float's text, so that the value that shows as 0.001 is not below that. */
 static int power_of(const struct lane_type *type, u64 size, int base)
 {
-	struct decimal number = { size, 0 };
+	char text[LANE_TEXT_LEN];
 
-	if (base == 2)
-		return type->kind == 'f' ? ilogb(magnitude(type, size)) :
-		       63 - __builtin_clzll(size);
-
-	if (type->kind == 'f')
-		number = shortest(type, size);
-	while (number.digits /= 10)
-		number.exponent++;
-	return number.exponent;
+	if (type->kind != 'f')
+		return base == 2 ? 63 - __builtin_clzll(size) :
+				   to_chars__decimal(size, text) - text - 1;
+	return base == 2 ? ilogb(magnitude(type, size)) :
+			   to_chars__exponent(printable(type, size), type->bits == 32);
 }
 
 u64 lane_type__range(const struct lane_type *type, u64 bits, int base)
@@ -356,15 +297,12 @@ u64 lane_type__range(const struct lane_type *type, u64 bits, int base)
 
 static const char *format_power(int base, int power, char text[LANE_TEXT_LEN])
 {
-	double value = ldexp(1, power);
-
-	if (base == 10)
-		*decimal__put((struct decimal) { 1, power }, text) = '\0';
-	else if (power < -6 || power > 20)
+	if (base == 10 && (power < -3 || power > 4))
+		scnprintf(text, LANE_TEXT_LEN, "1e%+03d", power);
+	else if (base == 2 && (power < -6 || power > 20))
 		scnprintf(text, LANE_TEXT_LEN, "2^%d", power);
 	else
-		lane_type__format(lane_type__find("f64"), nearest(lane_type__find("f64"), value),
-				  text);
+		*to_chars__float(pow(base, power), true, text) = '\0';
 	return text;
 }
 

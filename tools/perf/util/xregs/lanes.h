@@ -7,10 +7,10 @@
 #include <stddef.h>
 #include <linux/types.h>
 
-#include "digits.h"
+#include "to-chars.h"
 
 #define LANE_TYPE_NAMES	"f16, bf16, f32, f64, i8 to i64, u8 to u64 and x8 to x64"
-#define LANE_TEXT_LEN	(1 + DIGITS_LEN)
+#define LANE_TEXT_LEN	(1 + TO_CHARS_LEN)
 
 struct lane_type {
 	const char *name;

@@ -6,7 +6,7 @@
 #include "../evsel.h"
 #include "../sample.h"
 #include "print.h"
-#include "types.h"
+#include "reg-type.h"
 
 struct printer {
 	FILE *fp;
@@ -29,14 +29,14 @@ static char *put_lanes(char *at, struct xreg reg, const struct lane_type *type, 
 /* As ZMM[register][qword]:0x..., which is the form of Linux 7.4. */
 static char *put_qwords(char *at, struct xreg reg, const u64 *value)
 {
-	char prefix[XREGS_NAME_LEN + DIGITS_LEN];
+	char prefix[XREGS_NAME_LEN + TO_CHARS_LEN];
 	char *end = stpcpy(stpcpy(prefix, xregs__class_name(reg.qwords)), "[");
-	size_t len = stpcpy(digits__put(reg.nr, end), "][0]:") - prefix;
+	size_t len = stpcpy(to_chars__decimal(reg.nr, end), "][0]:") - prefix;
 
 	for (unsigned int i = 0; i < reg.qwords; i++) {
 		memcpy(at, prefix, XREGS_NAME_LEN);
 		at[len - 3] = '0' + i;
-		at = digits__put_hex(value[i], at + len);
+		at = to_chars__hex(value[i], at + len);
 		*at++ = ' ';
 	}
 	return at;
@@ -45,10 +45,10 @@ static char *put_qwords(char *at, struct xreg reg, const u64 *value)
 static char *put_word(char *at, const char *name, struct xreg reg, u64 value)
 {
 	if (reg.kind == XREG_PRED)
-		at = stpcpy(digits__put(reg.nr, stpcpy(at, "OPMASK[")), "]");
+		at = stpcpy(to_chars__decimal(reg.nr, stpcpy(at, "OPMASK[")), "]");
 	else
 		at = stpcpy(mempcpy(at, "     ", 5 - strnlen(name, 5)), name);
-	return stpcpy(digits__put_hex(value, stpcpy(at, ":")), " ");
+	return stpcpy(to_chars__hex(value, stpcpy(at, ":")), " ");
 }
 
 static void fprintf_reg(void *arg, const char *name, struct xreg reg, const u64 *value)

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The one grammar of sort keys, filters and fields:
+ *
+ *   REGISTER.TYPE[.LANE|.any][.class|.log10|.log2]
+ *
+ * REGISTER may be a class, for any of its registers. There are also kN.ones,
+ * the registers that are one word, and keys with a name, such as fp_mode.
+ */
+#ifndef __PERF_XREGS_KEY_H
+#define __PERF_XREGS_KEY_H
+
+#include <stdio.h>
+
+#include "block.h"
+#include "lanes.h"
+
+struct addr_location;
+struct evlist;
+
+#define XREGS_KEY_LEN	64
+#define XREGS_TEXT_LEN	64
+#define XREGS_ANY_LANE	(~0U)
+
+/* A sample, with its event and its place. */
+struct xregs_sample {
+	struct evsel *evsel;
+	const struct perf_sample *sample;
+	const struct addr_location *al;
+};
+
+/* A key with a name. Its value is a small number, which it has a text for. */
+struct xregs_named_key {
+	const char *name;
+	/* Any one of these registers will do. Its qwords are the least width. */
+	const char *needs;
+	/* The words that its texts are made of, or NULL if they are numbers */
+	const char *words;
+	enum xreg_status (*get)(const struct xregs_sample *at, const struct xregs_block *block,
+				u64 *value);
+	void (*format)(u64 value, char text[XREGS_TEXT_LEN]);
+	/* Instead of those two, for a text that can only be a field of perf script */
+	void (*print)(const struct xregs_sample *at, FILE *fp);
+	/* Why this perf cannot give it, or NULL */
+	const char *missing;
+};
+
+struct xregs_key {
+	char text[XREGS_KEY_LEN];
+	const struct xregs_named_key *named;
+	/* One register, or those of which any counts */
+	struct xregs_set regs;
+	const struct lane_type *type;
+	unsigned int lane;
+	bool lane_is_implied;
+	enum xregs_key_ending {
+		XREGS_KEY_VALUE,
+		XREGS_KEY_CLASS,
+		XREGS_KEY_LOG10,
+		XREGS_KEY_LOG2,
+		XREGS_KEY_ONES,
+	} ending;
+};
+
+/* Return 0, -ESRCH if @text is not meant as a key, or XREGS_EUSAGE if it is a wrong one. */
+int xregs_key__parse(struct xregs_key *key, const char *text);
+/* The same, for a key that has one value in a sample, as a column or a field must. */
+int xregs_key__parse_single(struct xregs_key *key, const char *text);
+bool xregs_key__equal(const struct xregs_key *a, const struct xregs_key *b);
+
+bool evlist__has_xregs(struct evlist *evlist, const struct xregs_set *regs);
+/* Return 0 if an event has one of @regs, or else tell what @user needs. */
+int evlist__need_xregs(struct evlist *evlist, const struct xregs_set *regs, const char *user);
+
+/*
+ * Call @fn with the bits of each lane that @key names, until it returns true.
+ * They come from REGS_USER if that side has the register, else from REGS_INTR.
+ */
+enum xreg_status xregs_key__for_each_lane(const struct xregs_key *key,
+					  const struct xregs_sample *at,
+					  bool (*fn)(void *arg, u64 bits), void *arg);
+/* The key's one value. Values are in the order of the numbers that they stand for. */
+enum xreg_status xregs_key__get(const struct xregs_key *key, const struct xregs_sample *at,
+				u64 *value);
+const char *xregs_key__format(const struct xregs_key *key, u64 value, char text[XREGS_TEXT_LEN]);
+
+#endif /* __PERF_XREGS_KEY_H */
