@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/unaligned.h>
+
+#include "elf-image.h"
+
+bool elf_image__open(struct elf_image *image, int fd)
+{
+	elf_version(EV_CURRENT);
+	*image = (struct elf_image) { .elf = elf_begin(fd, ELF_C_READ_MMAP, NULL) };
+	if (elf_kind(image->elf) == ELF_K_ELF && !elf_cntl(image->elf, ELF_C_FDREAD))
+		image->bytes = (const u8 *)elf_rawfile(image->elf, &image->size);
+	if (!image->bytes)
+		elf_image__close(image);
+	return image->bytes;
+}
+
+void elf_image__close(struct elf_image *image)
+{
+	elf_end(image->elf);
+	*image = (struct elf_image) { .elf = NULL };
+}
+
+#define for_each_segment(image, segment, type)				\
+	for (int i = 0; gelf_getphdr((image)->elf, i, &(segment)); i++)	\
+		if ((segment).p_type == (type))
+
+const u8 *elf_image__at(const struct elf_image *image, u64 address, u64 size)
+{
+	u64 offset = elf_image__offset(image, address);
+
+	return offset < image->size && size <= image->size - offset ? image->bytes + offset : NULL;
+}
+
+u64 elf_image__offset(const struct elf_image *image, u64 address)
+{
+	GElf_Phdr segment;
+
+	for_each_segment(image, segment, PT_LOAD) {
+		if (address - segment.p_vaddr < segment.p_filesz)
+			return address - segment.p_vaddr + segment.p_offset;
+	}
+	return ~0ULL;
+}
+
+u64 elf_image__address(const struct elf_image *image, u64 offset)
+{
+	GElf_Phdr segment;
+
+	for_each_segment(image, segment, PT_LOAD) {
+		if (offset - segment.p_offset < segment.p_filesz)
+			return offset - segment.p_offset + segment.p_vaddr;
+	}
+	return ~0ULL;
+}
+
+/* The address that the 32-bit number at @field gives, counted from @base. */
+static u64 relative(u64 base, const u8 *field)
+{
+	return base + (s32)get_unaligned_le32(field);
+}
+
+/*
+ * .eh_frame_hdr is a 12-byte header and a sorted table, with the start and the FDE
+ * of each function. libdw searches it too, but does not tell where an FDE ends.
+ */
+bool elf_image__function(const struct elf_image *image, u64 address, u64 *start, u64 *end)
+{
+	/* Version 1, and the encodings that all x86 linkers use */
+	static const u8 usual[] = { 0x01, 0x1b, 0x03, 0x3b };
+	u64 base = ~0ULL, low = 0, high, fde_address;
+	const u8 *header, *table, *fde;
+	GElf_Phdr segment;
+
+	for_each_segment(image, segment, PT_GNU_EH_FRAME)
+		base = segment.p_vaddr;
+	header = elf_image__at(image, base, 12);
+	if (!header || memcmp(header, usual, sizeof(usual)))
+		return false;
+
+	high = get_unaligned_le32(header + 8);
+	table = elf_image__at(image, base + 12, 8 * high);
+	if (!table || !high)
+		return false;
+
+	while (high - low > 1) {
+		u64 middle = (low + high) / 2;
+
+		*(relative(base, table + 8 * middle) <= address ? &low : &high) = middle;
+	}
+
+	*start = relative(base, table + 8 * low);
+	fde_address = relative(base, table + 8 * low + 4);
+	fde = elf_image__at(image, fde_address, 16);
+	/* An FDE with another encoding does not repeat the table's start. */
+	if (!fde || relative(fde_address + 8, fde + 8) != *start)
+		return false;
+
+	*end = *start + get_unaligned_le32(fde + 12);
+	return address >= *start && address < *end;
+}

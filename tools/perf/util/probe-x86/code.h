@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The machine code, symbols and relocations of an x86-64 file that is to be probed. */
+#ifndef __PERF_PROBE_X86_CODE_H
+#define __PERF_PROBE_X86_CODE_H
+
+#include <elfutils/libdw.h>
+
+#include "../elf-image.h"
+
+struct perf_probe_event;
+
+/* All addresses are those that the file was linked for. */
+struct probe_code {
+	struct elf_image image;
+	struct map *map;
+	Dwarf_CFI *cfi;
+	/* What to subtract from an address in the text to get its offset in the file */
+	u64 text_bias;
+};
+
+struct code_function {
+	u64 start, end;
+	/* Empty if the function has no symbol */
+	const char *name;
+	bool is_global;
+};
+
+struct code_insn {
+	u64 address, next;
+	const u8 *bytes;
+	enum { INSN_OTHER, INSN_CALL, INSN_JUMP, INSN_RETURN } kind;
+	/* Of a call or a jump, or 0 if it is indirect */
+	u64 target;
+};
+
+/* Set pev->x86, if @pev is a probe in an x86-64 program or library. */
+void probe_code__open(struct perf_probe_event *pev);
+void probe_code__close(struct perf_probe_event *pev);
+
+bool probe_code__function(struct probe_code *code, u64 address, struct code_function *function);
+/* Decode the instruction at insn->next. */
+bool probe_code__decode(struct probe_code *code, struct code_insn *insn);
+
+/* If the loop ends with insn.next below @end, the code there does not decode. */
+#define probe_code__for_each_insn(code, insn, start, end) \
+	for ((insn).next = (start); (insn).next < (end) && probe_code__decode(code, &(insn));)
+
+/* Does the function that starts at @entry have a jump from @address or beyond to @address? */
+bool probe_code__is_loop_head(struct probe_code *code, u64 entry, u64 address);
+
+Elf_Data *probe_code__section(struct probe_code *code, unsigned int type, GElf_Shdr *header);
+/*
+ * Find the GOT's entry, of the relocation @type, for what is at @address. The
+ * loader may point it at another file's copy. Return 0 if there is none.
+ */
+u64 probe_code__got_entry(struct probe_code *code, unsigned int type, u64 address);
+
+#endif /* __PERF_PROBE_X86_CODE_H */

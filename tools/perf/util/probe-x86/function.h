@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What is known of how a function was compiled, and so of how far its DWARF can be trusted. */
+#ifndef __PERF_PROBE_X86_FUNCTION_H
+#define __PERF_PROBE_X86_FUNCTION_H
+
+#include "code.h"
+
+enum probe_language { LANG_OTHER, LANG_C, LANG_CXX, LANG_FORTRAN, LANG_RUST, LANG_GO };
+
+struct probe_function {
+	Dwarf_Die die;
+	struct probe_code *code;
+	enum probe_language language;
+	/* Its first instruction, and the first one after its prologue */
+	u64 entry, body;
+	/* Any compiler but GCC and Go's counts as LLVM, of which the least is assumed. */
+	bool by_llvm;
+	bool optimized;
+	/* The compiler has had no reason or no right to change how it is called. */
+	bool keeps_convention;
+};
+
+void probe_function__init(struct probe_function *function, Dwarf_Die *die, struct probe_code *code);
+
+enum probe_language die_language(Dwarf_Die *die);
+/* An attribute that is a number, or 0. */
+u64 die_number(Dwarf_Die *die, unsigned int attribute);
+/* The type of @die without typedefs and qualifiers. Unlike die_get_real_type(), it cannot hang. */
+bool die_peeled_type(Dwarf_Die *die, Dwarf_Die *type);
+
+#define die_for_each_child(parent, child) \
+	for (int end__ = dwarf_child(parent, child); !end__; end__ = dwarf_siblingof(child, child))
+
+#endif /* __PERF_PROBE_X86_FUNCTION_H */

@@ -1,0 +1,328 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From a variable's DWARF expression to pieces that a uprobe can fetch. */
+#include <dwarf.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+
+#include "location.h"
+
+/* What an expression is evaluated for */
+struct context {
+	struct probe_function *function;
+	u64 address;
+	Dwarf_Attribute *attr;
+};
+
+void piece__set_register(struct piece *piece, unsigned int nr)
+{
+	static const char * const general[] = { "ax", "dx", "cx", "bx", "si", "di", "bp", "sp" };
+	/* DWARF's numbers, from the psABI */
+	static const struct {
+		unsigned int from, count, first;
+		const char *prefix;
+	} classes[] = {
+		{ 8, 8, 8, "r" }, { 17, 16, 0, "xmm" }, { 67, 16, 16, "xmm" },
+		{ 118, 8, 0, "k" }, { 130, 16, 16, "r" },
+	};
+
+	piece->kind = PIECE_REGISTER;
+	piece->extended = nr >= 16;
+	if (nr < ARRAY_SIZE(general)) {
+		scnprintf(piece->base, FETCH_LEN, "%%%s", general[nr]);
+		return;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(classes); i++) {
+		if (nr - classes[i].from < classes[i].count) {
+			scnprintf(piece->base, FETCH_LEN, "%%%s%u", classes[i].prefix,
+				  classes[i].first + nr - classes[i].from);
+			return;
+		}
+	}
+	piece->kind = PIECE_NONE;
+	piece->reason = REASON_X87_REGISTER;
+}
+
+bool piece__format_memory(const struct piece *piece, u64 offset, char text[FETCH_LEN])
+{
+	long long number = piece->number + offset;
+
+	return (*piece->base ? snprintf(text, FETCH_LEN, "%+lld(%s)", number, piece->base) :
+			       snprintf(text, FETCH_LEN, "@+%#llx", number)) < FETCH_LEN;
+}
+
+const struct piece *location__piece_at(const struct location *location, u64 offset)
+{
+	for (unsigned int i = 0; i < location->nr; i++) {
+		const struct piece *piece = &location->piece[i];
+
+		if (piece->size == WHOLE || offset - piece->start < piece->size)
+			return piece;
+	}
+	return NULL;
+}
+
+void location__none(struct location *location, enum probe_reason reason)
+{
+	*location = (struct location) { .piece = { { .size = WHOLE, .reason = reason } }, .nr = 1 };
+}
+
+void location__memory(struct location *location, const char *base, s64 offset)
+{
+	struct piece piece = { .kind = PIECE_MEMORY, .size = WHOLE, .number = offset };
+
+	strlcpy(piece.base, base, FETCH_LEN);
+	*location = (struct location) { .piece = { piece }, .nr = 1 };
+}
+
+static bool dereference(struct piece *piece)
+{
+	char address[FETCH_LEN];
+
+	if (!piece__format_memory(piece, 0, address))
+		return false;
+	strcpy(piece->base, address);
+	piece->number = 0;
+	return true;
+}
+
+/* A library's variable may have been copied into the program. The GOT knows where it is. */
+static bool start_in_file(struct piece *piece, u64 address, struct probe_code *code)
+{
+	u64 entry = probe_code__got_entry(code, R_X86_64_GLOB_DAT, address);
+
+	piece->kind = PIECE_MEMORY;
+	piece->number = (entry ?: address) - code->text_bias;
+	/* The linker gives 0 to a variable that it has dropped. */
+	return address && (!entry || dereference(piece));
+}
+
+static bool start_at_register(struct piece *piece, unsigned int nr, s64 offset)
+{
+	piece__set_register(piece, nr);
+	piece->number = offset;
+	if (piece->kind == PIECE_NONE)
+		return false;
+	piece->kind = PIECE_MEMORY;
+	return true;
+}
+
+static bool start_at_cfa(struct piece *piece, const struct context *context)
+{
+	Dwarf_CFI *debug_frame = dwarf_getcfi(dwarf_cu_getdwarf(context->function->die.cu));
+	Dwarf_Frame *frame;
+	Dwarf_Op *op;
+	size_t nr;
+	bool known;
+
+	if (dwarf_cfi_addrframe(context->function->code->cfi, context->address, &frame) &&
+	    dwarf_cfi_addrframe(debug_frame, context->address, &frame))
+		return false;
+
+	/* The CFA of a realigned stack is a longer expression. */
+	known = !dwarf_frame_cfa(frame, &op, &nr) && nr == 1 && op->atom == DW_OP_bregx &&
+		start_at_register(piece, op->number, op->number2);
+	free(frame);
+	return known;
+}
+
+static bool start_piece(struct piece *piece, const Dwarf_Op *op, const struct context *context);
+
+static bool start_at_frame(struct piece *piece, s64 offset, const struct context *context)
+{
+	Dwarf_Attribute attr;
+	Dwarf_Op *base;
+	size_t nr;
+
+	if (!dwarf_attr(&context->function->die, DW_AT_frame_base, &attr) ||
+	    dwarf_getlocation_addr(&attr, context->address, &base, &nr, 1) <= 0 || nr != 1 ||
+	    base->atom == DW_OP_fbreg || !start_piece(piece, base, context) ||
+	    piece->kind == PIECE_NONE)
+		return false;
+
+	piece->kind = PIECE_MEMORY;
+	piece->number += offset;
+	return true;
+}
+
+/* The operation that an expression starts with. */
+static bool start_piece(struct piece *piece, const Dwarf_Op *op, const struct context *context)
+{
+	Dwarf_Attribute attr;
+	Dwarf_Addr address;
+	Dwarf_Block block;
+
+	switch (op->atom) {
+	case DW_OP_reg0 ... DW_OP_reg31:
+		piece__set_register(piece, op->atom - DW_OP_reg0);
+		return true;
+	case DW_OP_regx:
+		piece__set_register(piece, op->number);
+		return true;
+	case DW_OP_breg0 ... DW_OP_breg31:
+		return start_at_register(piece, op->atom - DW_OP_breg0, op->number);
+	case DW_OP_bregx:
+		return start_at_register(piece, op->number, op->number2);
+	case DW_OP_fbreg:
+		return start_at_frame(piece, op->number, context);
+	case DW_OP_call_frame_cfa:
+		return start_at_cfa(piece, context);
+	case DW_OP_addr:
+		return start_in_file(piece, op->number, context->function->code);
+	case DW_OP_addrx:
+	case DW_OP_GNU_addr_index:
+		return !dwarf_getlocation_attr(context->attr, op, &attr) &&
+		       !dwarf_formaddr(&attr, &address) &&
+		       start_in_file(piece, address, context->function->code);
+	case DW_OP_implicit_value:
+		if (dwarf_getlocation_implicit_value(context->attr, op, &block) ||
+		    block.length > sizeof(u64))
+			return false;
+		piece->kind = PIECE_CONSTANT;
+		memcpy(&piece->number, block.data, block.length);
+		return true;
+	default:
+		return false;
+	}
+}
+
+/* An expression that ends in DW_OP_stack_value, if it only names a register or a constant. */
+static bool set_value(struct piece *piece, const Dwarf_Op *op)
+{
+	switch (op->atom) {
+	case DW_OP_regval_type:
+	case DW_OP_GNU_regval_type:
+		piece__set_register(piece, op->number);
+		return true;
+	case DW_OP_breg0 ... DW_OP_breg31:
+		piece__set_register(piece, op->atom - DW_OP_breg0);
+		return !op->number;
+	case DW_OP_lit0 ... DW_OP_lit31:
+		*piece = (struct piece) { PIECE_CONSTANT, .number = op->atom - DW_OP_lit0 };
+		return true;
+	case DW_OP_const1u ... DW_OP_consts:
+		*piece = (struct piece) { PIECE_CONSTANT, .number = op->number };
+		return true;
+	default:
+		return false;
+	}
+}
+
+static enum probe_reason set_piece(struct piece *piece, const Dwarf_Op *op, size_t nr,
+				   const struct context *context)
+{
+	switch (nr ? op[nr - 1].atom : DW_OP_GNU_uninit) {
+	case DW_OP_GNU_uninit:
+		return REASON_GONE;
+	case DW_OP_GNU_push_tls_address:
+	case DW_OP_form_tls_address:
+		return REASON_THREAD_LOCAL;
+	case DW_OP_stack_value:
+		return nr == 2 && set_value(piece, op) ? piece->reason : REASON_COMPUTED;
+	default:
+		break;
+	}
+
+	if (!start_piece(piece, op, context))
+		return REASON_COMPUTED;
+	while (op++, --nr) {
+		if (piece->kind == PIECE_MEMORY && op->atom == DW_OP_plus_uconst)
+			piece->number += op->number;
+		else if (piece->kind != PIECE_MEMORY || op->atom != DW_OP_deref ||
+			 !dereference(piece))
+			return REASON_COMPUTED;
+	}
+	return piece->reason;
+}
+
+static void location__of_constant(struct location *location, Dwarf_Attribute *attr)
+{
+	Dwarf_Word number;
+	Dwarf_Block block;
+
+	location__none(location, REASON_COMPUTED);
+	if (dwarf_formblock(attr, &block)) {
+		/* A negative number always has a signed form, or all its bytes. */
+		if (!dwarf_formudata(attr, &number))
+			location->piece[0] = (struct piece) { PIECE_CONSTANT, 0, 8, .number = number };
+		return;
+	}
+
+	for (size_t i = 0; i < MAX_PIECES && 8 * i < block.length; i++) {
+		location->piece[i] = (struct piece) { PIECE_CONSTANT, .start = 8 * i, .size = 8 };
+		memcpy(&location->piece[i].number, block.data + 8 * i,
+		       min_t(size_t, 8, block.length - 8 * i));
+		location->nr = i + 1;
+	}
+}
+
+void location__of_variable(struct location *location, Dwarf_Die *variable,
+			   struct probe_function *function, u64 address)
+{
+	Dwarf_Attribute attr;
+	struct context context = { function, address, &attr };
+	size_t nr, first = 0;
+	Dwarf_Block block;
+	u64 start = 0;
+	Dwarf_Op *op;
+
+	if (!dwarf_attr(variable, DW_AT_location, &attr)) {
+		if (dwarf_attr_integrate(variable, DW_AT_const_value, &attr))
+			return location__of_constant(location, &attr);
+		return location__none(location, REASON_GONE);
+	}
+	if (dwarf_getlocation_addr(&attr, address, &op, &nr, 1) <= 0 || !nr)
+		return location__none(location, REASON_GONE);
+
+	*location = (struct location) { .exact = dwarf_formblock(&attr, &block) };
+	for (size_t i = 0; first < nr && location->nr < MAX_PIECES; i++) {
+		struct piece *piece = &location->piece[location->nr];
+		enum probe_reason reason;
+
+		if (i < nr && op[i].atom == DW_OP_bit_piece)
+			return location__none(location, REASON_SPLIT);
+		if (i < nr && op[i].atom != DW_OP_piece)
+			continue;
+
+		reason = set_piece(piece, op + first, i - first, &context);
+		if (reason)
+			*piece = (struct piece) { .reason = reason };
+		piece->start = start;
+		piece->size = i < nr ? op[i].number : WHOLE;
+		start += piece->size;
+		location->nr++;
+		first = i + 1;
+	}
+}
+
+static bool is_stored(const struct piece *piece, const struct location *location,
+		      const struct probe_function *function)
+{
+	/* The return address, and the four slots in which an ms_abi function keeps its registers */
+	const s64 first_stack_argument = 8 + 4 * 8;
+	const char *reg = strchr(piece->base, '%');
+
+	if (!reg || (location->exact && !function->by_llvm))
+		return true;
+
+	/* LLVM counts from where these registers will point after the prologue. */
+	if (strstarts(reg, "%sp"))
+		return !function->by_llvm && reg == piece->base &&
+		       piece->number >= first_stack_argument;
+	if (strstarts(reg, "%bp"))
+		return false;
+	/* No convention passes an argument in a register that the callee must save. */
+	return location->exact ||
+	       !(strstarts(reg, "%bx") || (strstarts(reg, "%r1") && reg[3] >= '2'));
+}
+
+void location__drop_unstored(struct location *location, const struct probe_function *function)
+{
+	for (struct piece *piece = location->piece; piece < location->piece + location->nr; piece++) {
+		if (piece->kind != PIECE_NONE && !is_stored(piece, location, function)) {
+			piece->kind = PIECE_NONE;
+			piece->reason = REASON_NOT_STORED;
+		}
+	}
+}

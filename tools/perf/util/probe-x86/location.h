@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Where the bytes of a value are in an x86-64 task. */
+#ifndef __PERF_PROBE_X86_LOCATION_H
+#define __PERF_PROBE_X86_LOCATION_H
+
+#include "function.h"
+#include "reason.h"
+
+#define FETCH_LEN	96
+#define MAX_PIECES	32
+#define WHOLE		(~0U)
+
+struct piece {
+	enum { PIECE_NONE, PIECE_REGISTER, PIECE_MEMORY, PIECE_CONSTANT } kind;
+	/* The bytes of the value that it has */
+	u64 start, size;
+	/*
+	 * As a fetch argument: the register, or what the address counts from. That
+	 * is empty for an address in the probed file.
+	 */
+	char base[FETCH_LEN];
+	/* The offset from the base, or the constant */
+	s64 number;
+	/* struct pt_regs does not hold the register. */
+	bool extended;
+	/* Why there is none */
+	enum probe_reason reason;
+};
+
+struct location {
+	struct piece piece[MAX_PIECES];
+	unsigned int nr;
+	/* It is from a location list, and so was made for this very address. */
+	bool exact;
+};
+
+/* Each of these gives a location, be it one piece of PIECE_NONE. */
+void location__none(struct location *location, enum probe_reason reason);
+void location__memory(struct location *location, const char *base, s64 offset);
+/* What DWARF says of @variable at @address. */
+void location__of_variable(struct location *location, Dwarf_Die *variable,
+			   struct probe_function *function, u64 address);
+/* In a prologue, drop the pieces that DWARF gives for the function's body. */
+void location__drop_unstored(struct location *location, const struct probe_function *function);
+
+/* The piece with the byte at @offset, or NULL. */
+const struct piece *location__piece_at(const struct location *location, u64 offset);
+void piece__set_register(struct piece *piece, unsigned int dwarf_nr);
+/* The fetch argument for the memory at @offset in @piece. */
+bool piece__format_memory(const struct piece *piece, u64 offset, char text[FETCH_LEN]);
+
+#endif /* __PERF_PROBE_X86_LOCATION_H */

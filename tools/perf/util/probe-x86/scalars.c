@@ -1,0 +1,303 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <dwarf.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+
+#include "../dwarf-aux.h"
+#include "function.h"
+#include "scalars.h"
+
+/* The kernel's limit for an array */
+#define MAX_ELEMENTS	64
+#define MAX_TYPES_SEEN	4096
+
+/* Where a part is within the value */
+struct path {
+	char name[SCALAR_NAME_LEN];
+	u64 offset;
+	unsigned int depth;
+};
+
+static void add_type(struct scalars *scalars, Dwarf_Die *type, struct path path);
+
+static struct path descend(const struct path *outer, const char *name, u64 offset)
+{
+	struct path path = { .offset = outer->offset + offset, .depth = outer->depth + 1 };
+
+	scnprintf(path.name, sizeof(path.name), "%s%s%s", outer->name, *name ? "_" : "", name);
+	return path;
+}
+
+static struct scalar *add(struct scalars *scalars, struct path path, unsigned int size)
+{
+	struct scalar *scalar = &scalars->scalar[scalars->nr];
+
+	if (scalars->nr < MAX_SCALARS - 1)
+		scalars->nr++;
+	else
+		scalars->too_many = true;
+
+	*scalar = (struct scalar) { .offset = path.offset, .size = size };
+	strcpy(scalar->name, path.name);
+	scalars->align = max(scalars->align, size);
+	return scalar;
+}
+
+u64 die_type_size(Dwarf_Die *type)
+{
+	Dwarf_Word size;
+
+	return dwarf_hasattr(type, DW_AT_data_location) || dwarf_aggregate_size(type, &size) ? 0 :
+	       size;
+}
+
+u64 die_member_offset(Dwarf_Die *member)
+{
+	Dwarf_Word offset;
+
+	return die_get_data_member_location(member, &offset) ? 0 : offset;
+}
+
+static void set_float(struct scalar *scalar, Dwarf_Die *type)
+{
+	if (scalar->size == 4 || scalar->size == 8)
+		scalar->kind = 'f';
+	else if (scalar->size == 16 && !strstr(die_name(type), "128"))
+		scalar->reason = REASON_LONG_DOUBLE;
+	else
+		scalar->reason = REASON_FLOAT_SIZE;
+}
+
+static bool is_signed(Dwarf_Die *type)
+{
+	Dwarf_Die base;
+
+	if (dwarf_tag(type) == DW_TAG_enumeration_type && die_peeled_type(type, &base))
+		type = &base;
+	return die_is_signed_type(type);
+}
+
+static void add_number(struct scalars *scalars, Dwarf_Die *type, struct path path)
+{
+	u64 encoding = die_number(type, DW_AT_encoding);
+	unsigned int size = die_type_size(type);
+	struct scalar *scalar;
+
+	if (encoding == DW_ATE_complex_float) {
+		scalars->aggregate = true;
+		set_float(add(scalars, descend(&path, "re", 0), size / 2), type);
+		set_float(add(scalars, descend(&path, "im", size / 2), size / 2), type);
+		return;
+	}
+
+	scalar = add(scalars, path, size);
+	if (encoding == DW_ATE_float)
+		set_float(scalar, type);
+	else if (encoding == DW_ATE_decimal_float)
+		scalar->reason = REASON_FLOAT_SIZE;
+	else if (size == 1 || size == 2 || size == 4 || size == 8)
+		scalar->kind = is_signed(type) ? 's' : 'x';
+	else
+		scalar->reason = REASON_NO_TYPE;
+}
+
+static void add_array(struct scalars *scalars, Dwarf_Die *type, struct path path)
+{
+	struct scalar *first = &scalars->scalar[scalars->nr];
+	char index[SCALAR_NAME_LEN];
+	Dwarf_Die element;
+	u64 size, count;
+
+	if (!die_peeled_type(type, &element))
+		return;
+
+	size = die_type_size(&element);
+	count = size ? die_type_size(type) / size : 0;
+	/* That is no reason to refuse the rest of a struct that ends with such an array. */
+	if (!count && !path.depth)
+		add(scalars, path, 0)->reason = REASON_DYNAMIC;
+
+	scalars->has_array |= count > 1;
+	if (dwarf_tag(&element) == DW_TAG_base_type && count && count <= MAX_ELEMENTS &&
+	    die_number(&element, DW_AT_encoding) != DW_ATE_complex_float) {
+		add_number(scalars, &element, path);
+		first->count = count;
+		first->vector = dwarf_hasattr(type, DW_AT_GNU_vector);
+		if (first->vector)
+			scalars->align = max_t(u64, scalars->align, size * count);
+		return;
+	}
+
+	for (u64 i = 0; i < count && !scalars->too_many && !scalars->damaged; i++) {
+		scnprintf(index, sizeof(index), "%llu", (unsigned long long)i);
+		add_type(scalars, &element, descend(&path, index, i * size));
+	}
+}
+
+static void add_bitfield(struct scalars *scalars, Dwarf_Die *member, Dwarf_Die *type,
+			 struct path path)
+{
+	u64 bits = die_number(member, DW_AT_bit_size), size = die_type_size(type) ?: 1;
+	u64 first = die_number(member, DW_AT_data_bit_offset);
+	struct scalar *scalar;
+
+	/* Before DWARF 5, a bitfield's place counts from the highest bit. */
+	if (dwarf_hasattr(member, DW_AT_bit_offset))
+		first = 8 * (die_number(member, DW_AT_byte_size) ?: size) - bits -
+			(s64)dwarf_bitoffset(member);
+
+	path.offset += first / (8 * size) * size;
+	scalar = add(scalars, path, size);
+	scalar->bits = bits;
+	scalar->shift = first % (8 * size);
+	if (is_signed(type))
+		scalar->reason = REASON_SIGNED_BITS;
+	else if (size > 8 || scalar->shift + bits > 8 * size)
+		scalar->reason = REASON_SPLIT;
+	else
+		scalar->kind = 'b';
+}
+
+static void add_member(struct scalars *scalars, Dwarf_Die *member, const char *name,
+		       const struct path *outer)
+{
+	struct path path = descend(outer, name, die_member_offset(member));
+	Dwarf_Die type;
+
+	if (!die_peeled_type(member, &type))
+		scalars->damaged = true;
+	else if (dwarf_hasattr(member, DW_AT_bit_size))
+		add_bitfield(scalars, member, &type, path);
+	else
+		add_type(scalars, &type, path);
+}
+
+/* The name that a user would write. */
+static const char *member_name(Dwarf_Die *member)
+{
+	const char *name = dwarf_tag(member) == DW_TAG_member ? dwarf_diename(member) : NULL;
+
+	/* std::complex and std::array */
+	if (!name || !strcmp(name, "_M_value") || !strcmp(name, "_M_elems"))
+		return "";
+	/* Rust's tuples */
+	return strstarts(name, "__") && name[2] && !name[2 + strspn(name + 2, "0123456789")] ?
+	       name + 2 : name;
+}
+
+/* Is @method the destructor of @class, or a constructor that copies or moves it? */
+static bool is_special_method(Dwarf_Die *class, Dwarf_Die *method)
+{
+	const char *name = die_name(method), *own = die_name(class);
+	size_t len = strcspn(own, "<");
+	Dwarf_Die parameter, type;
+
+	if (*name == '~')
+		return true;
+	if (strlen(name) != len || strncmp(name, own, len))
+		return false;
+
+	die_for_each_child(method, &parameter) {
+		if (dwarf_tag(&parameter) != DW_TAG_formal_parameter ||
+		    die_number(&parameter, DW_AT_artificial))
+			continue;
+		return die_peeled_type(&parameter, &type) &&
+		       dwarf_tag(&type) != DW_TAG_pointer_type && die_peeled_type(&type, &type) &&
+		       !strcmp(die_name(&type), own);
+	}
+	return false;
+}
+
+/* Clang says how a class is passed. With GCC, it follows from the methods. */
+static void judge_method(struct scalars *scalars, Dwarf_Die *class, Dwarf_Die *method)
+{
+	if (die_number(class, DW_AT_calling_convention) || scalars->passing == PASS_BY_ADDRESS)
+		return;
+
+	if (die_number(method, DW_AT_virtuality))
+		scalars->passing = PASS_BY_ADDRESS;
+	else if (is_special_method(class, method) && !die_number(method, DW_AT_artificial) &&
+		 die_number(method, DW_AT_defaulted) != DW_DEFAULTED_in_class)
+		scalars->passing = die_number(method, DW_AT_deleted) ? PASS_UNKNOWN :
+								       PASS_BY_ADDRESS;
+}
+
+static void add_members(struct scalars *scalars, Dwarf_Die *type, struct path path)
+{
+	Dwarf_Die member;
+
+	scalars->aggregate = true;
+	if (die_number(type, DW_AT_calling_convention) == DW_CC_pass_by_reference)
+		scalars->passing = PASS_BY_ADDRESS;
+	else if (dwarf_hasattr(type, DW_AT_declaration) && !scalars->passing)
+		scalars->passing = PASS_UNKNOWN;
+
+	die_for_each_child(type, &member) {
+		int tag = dwarf_tag(&member);
+
+		if (tag == DW_TAG_subprogram) {
+			judge_method(scalars, type, &member);
+		} else if (tag == DW_TAG_variant_part) {
+			add(scalars, path, 0)->reason = REASON_VARIANTS;
+		} else if (tag == DW_TAG_inheritance && die_number(&member, DW_AT_virtuality)) {
+			add(scalars, path, 0)->reason = REASON_DYNAMIC;
+			scalars->passing = PASS_BY_ADDRESS;
+		} else if ((tag == DW_TAG_member || tag == DW_TAG_inheritance) &&
+			   !dwarf_hasattr(&member, DW_AT_declaration)) {
+			add_member(scalars, &member, member_name(&member), &path);
+		}
+	}
+}
+
+static void add_type(struct scalars *scalars, Dwarf_Die *type, struct path path)
+{
+	scalars->damaged |= path.depth > MAX_TYPE_DEPTH;
+	if (scalars->damaged || ++scalars->types_seen > MAX_TYPES_SEEN) {
+		scalars->too_many = true;
+		return;
+	}
+
+	scalars->align = max_t(u64, scalars->align, die_number(type, DW_AT_alignment));
+	switch (dwarf_tag(type)) {
+	case DW_TAG_array_type:
+		return add_array(scalars, type, path);
+	case DW_TAG_class_type:
+	case DW_TAG_structure_type:
+	case DW_TAG_union_type:
+		return add_members(scalars, type, path);
+	case DW_TAG_string_type:
+		add(scalars, path, 0)->reason = REASON_NO_TYPE;
+		return;
+	default:
+		return add_number(scalars, type, path);
+	}
+}
+
+void scalars__of_type(struct scalars *scalars, Dwarf_Die *type)
+{
+	memset(scalars, 0, sizeof(*scalars));
+	scalars->size = die_type_size(type);
+	add_type(scalars, type, (struct path) { .depth = 0 });
+}
+
+void scalars__of_member(struct scalars *scalars, Dwarf_Die *member)
+{
+	memset(scalars, 0, sizeof(*scalars));
+	add_member(scalars, member, "", &(struct path) { .depth = 0 });
+}
+
+bool scalar__is_float(const struct scalar *scalar)
+{
+	return scalar->kind == 'f' || scalar->vector || scalar->reason == REASON_LONG_DOUBLE ||
+	       scalar->reason == REASON_FLOAT_SIZE;
+}
+
+bool scalars__have_float(const struct scalars *scalars)
+{
+	for (unsigned int i = 0; i < scalars->nr; i++) {
+		if (scalar__is_float(&scalars->scalar[i]))
+			return true;
+	}
+	return false;
+}
