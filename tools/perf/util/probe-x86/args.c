@@ -20,16 +20,8 @@
 #include "convention.h"
 #include "value.h"
 
-u64 probe_x86__first_address(Dwarf_Die *die, struct probe_code *code)
-{
-	struct probe_function function;
-
-	probe_function__init(&function, die, code);
-	/* A body that starts with a loop would count its rounds as calls. */
-	if (function.optimized || probe_code__is_loop_head(code, function.entry, function.body))
-		return function.entry;
-	return function.body;
-}
+/* How many bytes into an optimized function its probe may move */
+#define MAX_STRAIGHT_CODE	32
 
 bool probe_x86__is_continuation(struct probe_code *code, u64 address)
 {
@@ -116,8 +108,11 @@ static int find_variable(Dwarf_Die *scope, const char *name, struct probe_finder
 	return search.matches;
 }
 
-static bool is_complete(const struct value *value, const struct scalars *scalars)
+static bool is_complete(struct value *value)
 {
+	struct scalars *scalars = &value->scalars;
+
+	scalars__of_type(scalars, &value->type);
 	for (const struct scalar *s = scalars->scalar; s < scalars->scalar + scalars->nr; s++) {
 		for (unsigned int i = 0; s->size && i < (s->count ?: 1); i++) {
 			if (value__fetch(value, s->offset + i * s->size, s->size, 0).reason)
@@ -125,6 +120,28 @@ static bool is_complete(const struct value *value, const struct scalars *scalars
 		}
 	}
 	return true;
+}
+
+/*
+ * If a value is passed by its address, and that comes on the stack, GCC gives the whole
+ * function the register that it loads the address into.
+ */
+static bool is_loaded_later(const struct location *location, Dwarf_Die *parameter,
+			    struct probe_function *function)
+{
+	int in_registers = function->language == LANG_FORTRAN ? 6 : 4;
+	Dwarf_Die child;
+
+	if (location->exact || location->piece->kind != PIECE_MEMORY ||
+	    strstr(location->piece->base, "%sp"))
+		return false;
+
+	die_for_each_child(&function->die, &child) {
+		if (child.addr == parameter->addr)
+			break;
+		in_registers -= dwarf_tag(&child) == DW_TAG_formal_parameter;
+	}
+	return in_registers <= 0;
 }
 
 static void locate_parameter(struct value *value, Dwarf_Die *parameter,
@@ -141,14 +158,88 @@ static void locate_parameter(struct value *value, Dwarf_Die *parameter,
 		return;
 	}
 
-	scalars__of_type(&value->scalars, &value->type);
-	if (is_complete(value, &value->scalars))
+	if (is_loaded_later(location, parameter, function))
+		location__none(location, REASON_NOT_STORED);
+	if (is_complete(value))
 		return;
 	/* LLVM's callers pass nothing for an argument, or a half of one, that is not used. */
 	if (!function->by_llvm || !function->optimized ||
 	    (location->nr == 1 && location->piece->size == WHOLE &&
 	     location->piece->reason == REASON_NOT_STORED))
 		location__of_parameter(location, function, parameter);
+}
+
+/* Return true if @variable is a parameter on entry. */
+static bool locate(struct value *value, Dwarf_Die *variable, Dwarf_Die *scope,
+		   struct probe_function *function, u64 address)
+{
+	bool on_entry = address == function->entry && dwarf_tag(scope) == DW_TAG_subprogram &&
+			dwarf_tag(variable) == DW_TAG_formal_parameter;
+
+	location__of_variable(&value->location, variable, function, address);
+	if (address == function->entry || address - function->entry < function->body - function->entry)
+		location__drop_unstored(&value->location, function);
+	if (on_entry)
+		locate_parameter(value, variable, function);
+	return on_entry;
+}
+
+static bool is_wanted(Dwarf_Die *parameter, const struct perf_probe_event *pev)
+{
+	for (int i = 0; dwarf_tag(parameter) == DW_TAG_formal_parameter && i < pev->nargs; i++) {
+		const char *name = pev->args[i].var;
+
+		if (die_compare_name(parameter, name) || !strcmp(name, PROBE_ARG_PARAMS))
+			return true;
+	}
+	return false;
+}
+
+static bool has_parameters_at(struct probe_function *function, u64 address,
+			      const struct perf_probe_event *pev)
+{
+	struct value value = { .offset = 0 };
+	Dwarf_Die child;
+
+	die_for_each_child(&function->die, &child) {
+		if (!is_wanted(&child, pev) || !die_peeled_type(&child, &value.type))
+			continue;
+
+		locate(&value, &child, &function->die, function, address);
+		/* In optimized code, only a list tells from where on a slot is filled. */
+		if (address != function->entry && !value.location.exact &&
+		    (value.location.piece->kind != PIECE_REGISTER || !function->by_llvm))
+			return false;
+		if (!is_complete(&value))
+			return false;
+	}
+	return true;
+}
+
+u64 probe_x86__first_address(Dwarf_Die *die, struct perf_probe_event *pev)
+{
+	struct probe_function function;
+	struct code_insn insn;
+
+	probe_function__init(&function, die, pev->x86);
+	/* A body that starts with a loop would count its rounds as calls. */
+	if (!function.optimized)
+		return probe_code__is_loop_head(pev->x86, function.entry, function.body) ?
+		       function.entry : function.body;
+	if (function.language == LANG_GO)
+		return function.entry;
+
+	/* Each call runs the code up to the first jump once. */
+	probe_code__for_each_insn(pev->x86, insn, function.entry, function.entry + MAX_STRAIGHT_CODE) {
+		if (insn.address != function.entry &&
+		    probe_code__is_loop_head(pev->x86, function.entry, insn.address))
+			break;
+		if (has_parameters_at(&function, insn.address, pev))
+			return insn.address;
+		if (insn.kind != INSN_OTHER)
+			break;
+	}
+	return function.entry;
 }
 
 static int add_variable(struct probe_trace_event *tev, struct value *value,
@@ -173,15 +264,7 @@ static int add_variable(struct probe_trace_event *tev, struct value *value,
 		return value__append(value, tev) ?: 1;
 	}
 
-	location__of_variable(&value->location, &variable, function, pf->addr);
-	if (pf->addr == function->entry || pf->addr - function->entry < function->body - function->entry)
-		location__drop_unstored(&value->location, function);
-
-	on_entry = pf->addr == function->entry && dwarf_tag(scope) == DW_TAG_subprogram &&
-		   dwarf_tag(&variable) == DW_TAG_formal_parameter;
-	if (on_entry)
-		locate_parameter(value, &variable, function);
-
+	on_entry = locate(value, &variable, scope, function, pf->addr);
 	err = value__follow(value, arg->field);
 	if (on_entry && is_promoted_float(function, &variable))
 		value->scalars.scalar->size = sizeof(double);

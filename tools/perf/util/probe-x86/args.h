@@ -10,7 +10,7 @@ struct probe_finder;
 struct probe_trace_event;
 
 /* Where to probe the start of @function so that DWARF finds its parameters. */
-u64 probe_x86__first_address(Dwarf_Die *function, struct probe_code *code);
+u64 probe_x86__first_address(Dwarf_Die *function, struct perf_probe_event *pev);
 /* Is @address in the part that GCC has split off a function, which its first part calls? */
 bool probe_x86__is_continuation(struct probe_code *code, u64 address);
 bool probe_x86__can_fetch(Dwarf_Die *variable, struct probe_finder *pf);

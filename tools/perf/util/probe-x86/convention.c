@@ -193,8 +193,9 @@ static bool pieces_agree(const struct piece *dwarf, const struct piece *rule, u6
 		dwarf->number == (s64)(rule->number + offset - rule->start));
 }
 
+/* @confirmed is set by a location that an ms_abi function would not have. */
 static bool agrees_with_dwarf(const struct location *rule, struct probe_function *function,
-			      Dwarf_Die *parameter)
+			      Dwarf_Die *parameter, bool *confirmed)
 {
 	struct location dwarf, stored;
 
@@ -215,6 +216,9 @@ static bool agrees_with_dwarf(const struct location *rule, struct probe_function
 				 die_name(parameter));
 			return false;
 		}
+		*confirmed |= stored.piece[i].kind != PIECE_NONE &&
+			      (strstr(piece->base, "%di") || strstr(piece->base, "%si") ||
+			       (i && strstr(piece->base, "%xmm")));
 	}
 	return true;
 }
@@ -222,7 +226,7 @@ static bool agrees_with_dwarf(const struct location *rule, struct probe_function
 /* Walk all the parameters. Return false if DWARF contradicts the convention for any of them. */
 static bool assign_all(struct probe_function *function, Dwarf_Die *wanted, struct location *found)
 {
-	bool go = function->language == LANG_GO, in_results = false;
+	bool go = function->language == LANG_GO, in_results = false, confirmed = go;
 	struct slots left = go ? SLOTS(go_registers, 15) : SLOTS(psabi_arguments, 8);
 	struct location location;
 	Dwarf_Die child;
@@ -255,12 +259,13 @@ static bool assign_all(struct probe_function *function, Dwarf_Die *wanted, struc
 
 		if (!(go ? assign_go : assign_psabi)(&location, &child, &left))
 			break;
-		if (!in_results && !agrees_with_dwarf(&location, function, &child))
+		if (!in_results && !agrees_with_dwarf(&location, function, &child, &confirmed))
 			return false;
 		if (wanted && child.addr == wanted->addr)
 			*found = location;
 	}
-	return true;
+	/* GCC does not mark ms_abi. If DWARF is silent on a parameter, the others must vouch. */
+	return !wanted || confirmed || function->by_llvm || dwarf_hasattr(wanted, DW_AT_location);
 }
 
 static bool has_c_arguments(const struct probe_function *function)

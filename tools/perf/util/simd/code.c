@@ -1,98 +1,88 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A dso's decoded instructions, by their addresses in it. */
+#include <inttypes.h>
 #include <stdlib.h>
-#include <linux/err.h>
+#include <string.h>
+#include <unistd.h>
+#include <sys/stat.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
 #include <linux/zalloc.h>
 
 #include "../addr_location.h"
+#include "../data.h"
+#include "../debug.h"
 #include "../dso.h"
+#include "../elf-image.h"
+#include "../evsel.h"
 #include "../hashmap.h"
 #include "../map.h"
 #include "../maps.h"
+#include "../session.h"
+#include "../string2.h"
 #include "../symbol.h"
 #include "../thread.h"
-#include "decode.h"
+#include "../vdso.h"
+#include "code.h"
+#include "hooks.h"
+#include "site.h"
+#include "source.h"
 
-#define MAX_INSN_SIZE		15
-#define MAX_FUNCTION_SIZE	(256 * 1024)
+#define MAX_FUNCTION_SIZE	(1024 * 1024)
+#define NR_RECENT		1024
 
-static size_t hash_address(long key, void *ctx __maybe_unused)
+struct simd_dso {
+	struct dso *dso;
+	struct machine *machine;
+	struct elf_image image;
+	bool is_64_bit;
+	/* It stands for all that has no function. Its lack is the file's, if that has one. */
+	struct simd_function *rest;
+	/* struct simd_function by start, and simd_dso__notes() by address */
+	struct hashmap functions, notes;
+};
+
+/* Most samples fall on few addresses. */
+static struct simd_place recent[NR_RECENT];
+
+static size_t hash_key(long key, void *ctx __maybe_unused)
 {
 	return key;
 }
 
-static bool same_address(long a, long b, void *ctx __maybe_unused)
+static bool same_key(long a, long b, void *ctx __maybe_unused)
 {
 	return a == b;
 }
 
-struct simd_site *dso__simd_site(struct dso *dso, u64 addr)
+void simd_map__init(struct hashmap *map)
 {
-	struct hashmap *sites = RC_CHK_ACCESS(dso)->simd_sites;
-	struct simd_site *site;
-
-	return sites && hashmap__find(sites, (long)addr, &site) ? site : NULL;
+	hashmap__init(map, hash_key, same_key, NULL);
 }
 
-static struct simd_site *add_site(struct dso *dso, u64 addr, const struct simd_insn *insn)
+void simd_map__exit(struct hashmap *map)
 {
-	struct simd_site *site = dso__simd_site(dso, addr);
+	struct hashmap_entry *entry;
+	size_t bucket;
 
-	if (site)
-		return site;
-
-	site = zalloc(sizeof(*site));
-	if (site && hashmap__add(RC_CHK_ACCESS(dso)->simd_sites, (long)addr, site))
-		zfree(&site);
-	if (site)
-		site->insn = *insn;
-	return site;
+	hashmap__for_each_entry(map, entry, bucket)
+		free(entry->pvalue);
+	hashmap__clear(map);
 }
 
-/*
- * Decode @size bytes from @start on. Each instruction that no jump leads to gets
- * its predecessor.
- */
-static void decode_range(const struct addr_location *al, u64 start, size_t size, bool is_64_bit)
+void *simd_map__get(struct hashmap *map, long key, size_t size)
 {
-	struct machine *machine = maps__machine(thread__maps(al->thread));
-	struct dso *dso = map__dso(al->map);
-	struct simd_site *site, *last = NULL;
-	u8 *code = malloc(size + MAX_INSN_SIZE);
-	bool *is_target = zalloc(size);
-	struct simd_insn insn;
-	struct simd_jump jump;
-	bool certain = true;
-	ssize_t got = 0;
-	size_t at, target;
+	void *value = NULL;
 
-	if (code && is_target)
-		got = dso__data_read_offset(dso, machine, start, code, size + MAX_INSN_SIZE);
+	if (hashmap__find(map, key, &value) || !size)
+		return value;
 
-	for (at = 0; at < size && (ssize_t)at < got; at += insn.length) {
-		if (!simd_insn__decode(&insn, &jump, code + at, got - at, is_64_bit) ||
-		    !add_site(dso, start + at, &insn))
-			break;
-
-		target = at + insn.length + jump.distance;
-		if ((jump.kind == JUMP_RELATIVE || jump.kind == JUMP_MAYBE) && target < size)
-			is_target[target] = true;
-		/* A branch out of the function is to its cold part, which comes back somewhere. */
-		else if (jump.kind == JUMP_MAYBE || jump.kind == JUMP_ANYWHERE)
-			certain = false;
-	}
-
-	/* What did not decode may have jumps too. */
-	for (size_t i = 0; certain && at >= size && i < size; i += last->insn.length ?: size) {
-		site = dso__simd_site(dso, start + i);
-		site->before = is_target[i] ? NULL : last;
-		last = site;
-	}
-	free(is_target);
-	free(code);
+	value = zalloc(size);
+	if (value && hashmap__add(map, key, value))
+		zfree(&value);
+	return value;
 }
 
-/* Not if there is only a debug file, or a binary other than the one that ran. */
+/* Not if there is only a debug file, or a binary whose build ID is not the recorded one. */
 static bool has_code(struct dso *dso)
 {
 	enum dso_binary_type type = dso__binary_type(dso);
@@ -102,61 +92,236 @@ static bool has_code(struct dso *dso)
 				       err == DSO_LOAD_ERRNO__CANNOT_READ_BUILDID))
 		return false;
 
-	return type == DSO_BINARY_TYPE__BUILD_ID_CACHE ||
-	       type == DSO_BINARY_TYPE__SYSTEM_PATH_DSO ||
+	return type == DSO_BINARY_TYPE__BUILD_ID_CACHE || type == DSO_BINARY_TYPE__SYSTEM_PATH_DSO ||
 	       type == DSO_BINARY_TYPE__NOT_FOUND || dso__is_kcore(dso);
 }
 
-static void decode_around(const struct addr_location *al, bool is_64_bit)
+/* Without a recorded build ID, a binary that is newer than the recording has been rebuilt. */
+static bool is_rebuilt(struct dso *dso, int fd, struct perf_session *session)
 {
-	struct dso *dso = map__dso(al->map);
-	struct symbol *sym = al->sym;
+	struct stat binary, data;
 
-	if (!has_code(dso))
-		return;
+	if (!session || !session->data || perf_data__is_pipe(session->data) || dso__kernel(dso) ||
+	    dso__is_vdso(dso) || fstat(fd, &binary) || fstat(perf_data__fd(session->data), &data))
+		return false;
+	if (dso__has_build_id(dso) && (!dso__id(dso)->mmap2_valid ||
+				       perf_header__has_feat(&session->header, HEADER_BUILD_ID)))
+		return false;
 
-	if (sym && sym->end > sym->start && symbol__size(sym) <= MAX_FUNCTION_SIZE &&
-	    !dso__simd_site(dso, sym->start))
-		decode_range(al, sym->start, symbol__size(sym), is_64_bit);
-	if (!dso__simd_site(dso, al->addr))
-		decode_range(al, al->addr, 1, is_64_bit);
+	return binary.st_mtim.tv_sec != data.st_mtim.tv_sec ?
+	       binary.st_mtim.tv_sec > data.st_mtim.tv_sec :
+	       binary.st_mtim.tv_nsec > data.st_mtim.tv_nsec;
 }
 
-struct simd_site *simd_site__find(const struct addr_location *al, bool is_64_bit)
+static enum simd_lack open_file(struct simd_dso *simd, struct evsel *evsel)
 {
-	struct dso *dso = al && al->map ? map__dso(al->map) : NULL;
-	struct simd_site *site;
+	const char *name = dso__long_name(simd->dso);
+	struct dso *dso = simd->dso;
+	GElf_Ehdr header;
+	bool usable;
+	int fd;
 
-	if (!dso)
+	if (is_perf_pid_map_name(name) || is_anon_memory(name))
+		return LACKS_JITDUMP;
+	if (!has_code(dso) || !dso__data_get_fd(dso, simd->machine, &fd))
+		return dso__kernel(dso) ? LACKS_KERNEL : LACKS_FILE;
+
+	usable = dso__is_kcore(dso) ||
+		 (!is_rebuilt(dso, fd, evsel ? evsel__session(evsel) : NULL) &&
+		  elf_image__open(&simd->image, fd));
+	dso__data_put_fd(dso);
+
+	simd->is_64_bit = sizeof(long) == 8;
+	if (gelf_getehdr(simd->image.elf, &header)) {
+		simd->is_64_bit = header.e_machine == EM_X86_64;
+		usable = simd->is_64_bit || header.e_machine == EM_386;
+	}
+	return usable ? LACKS_BOUNDS : LACKS_FILE;
+}
+
+static struct simd_dso *simd_dso__of(const struct addr_location *al, struct evsel *evsel)
+{
+	struct dso *dso = al->map ? map__dso(al->map) : NULL;
+	struct simd_dso *simd = dso ? RC_CHK_ACCESS(dso)->simd : NULL;
+
+	if (simd || !dso)
+		return simd;
+
+	simd = zalloc(sizeof(*simd) + sizeof(*simd->rest));
+	if (!simd)
 		return NULL;
 
-	if (!RC_CHK_ACCESS(dso)->simd_sites) {
-		struct hashmap *sites = hashmap__new(hash_address, same_address, NULL);
-
-		if (IS_ERR(sites))
-			return NULL;
-		RC_CHK_ACCESS(dso)->simd_sites = sites;
-	}
-
-	site = dso__simd_site(dso, al->addr);
-	if (!site) {
-		decode_around(al, is_64_bit);
-		/* An empty one keeps a failure from being repeated. */
-		site = add_site(dso, al->addr, &(struct simd_insn) { .length = 0 });
-	}
-	return site && site->insn.length ? site : NULL;
+	RC_CHK_ACCESS(dso)->simd = simd;
+	simd->dso = dso;
+	simd->machine = maps__machine(thread__maps(al->thread));
+	simd_map__init(&simd->functions);
+	simd_map__init(&simd->notes);
+	simd->rest = (void *)(simd + 1);
+	*simd->rest = (struct simd_function) { simd, 0, "[unknown]", open_file(simd, evsel), {}, NULL };
+	pr_debug("perf simd: %s the code of %s\n",
+		 simd->rest->lack == LACKS_BOUNDS ? "reading" : "cannot read", dso__long_name(dso));
+	return simd;
 }
 
-void dso__free_simd_sites(struct dso *dso)
+void simd_dso__delete(struct simd_dso *simd)
 {
-	struct hashmap *sites = RC_CHK_ACCESS(dso)->simd_sites;
 	struct hashmap_entry *entry;
 	size_t bucket;
 
-	if (!sites)
+	if (!simd)
 		return;
 
-	hashmap__for_each_entry(sites, entry, bucket)
-		free(entry->pvalue);
-	hashmap__free(sites);
+	hashmap__for_each_entry((&simd->functions), entry, bucket) {
+		struct simd_function *function = entry->pvalue;
+
+		simd_function__free_lines(function);
+		simd_graph__exit(&function->graph);
+	}
+	simd_map__exit(&simd->functions);
+	simd_map__exit(&simd->notes);
+	elf_image__close(&simd->image);
+	memset(recent, 0, sizeof(recent));
+	simd_site__forget();
+	free(simd);
+}
+
+/* Not through the image or the dso's cache, which would keep the pages. */
+size_t simd_dso__read(struct simd_dso *simd, u64 addr, u8 *bytes, size_t size)
+{
+	ssize_t got = 0;
+	int fd;
+
+	if (simd->rest->lack == LACKS_BOUNDS && dso__data_get_fd(simd->dso, simd->machine, &fd)) {
+		got = pread(fd, bytes, size, addr);
+		dso__data_put_fd(simd->dso);
+	}
+	return max_t(ssize_t, got, 0);
+}
+
+bool simd_dso__is_64_bit(const struct simd_dso *simd)
+{
+	return simd->is_64_bit;
+}
+
+void *simd_dso__notes(struct simd_dso *simd, u64 addr, size_t size, bool create)
+{
+	return simd ? simd_map__get(&simd->notes, addr, create ? size : 0) : NULL;
+}
+
+struct function_text {
+	struct simd_text text;
+	struct simd_function *function;
+};
+
+static const u8 *data_at(const struct simd_text *text, u64 address, u64 size)
+{
+	struct simd_function *function = container_of(text, struct function_text, text)->function;
+
+	return elf_image__at(&function->dso->image, address, size);
+}
+
+static bool never_returns(const struct simd_text *text, s64 offset)
+{
+	static const char * const names[] = {
+		"abort*", "exit", "exit@*", "_exit*", "__assert*fail*", "__*_chk_fail*", "*longjmp*",
+		"__cxa_throw*", "__cxa_rethrow*", "_Unwind_Resume*", "std::__throw_*", "*terminate*",
+		"core::panicking::*", "runtime.panic*", "runtime.gopanic", "_gfortran_*error*",
+		"_gfortran_stop*",
+	};
+	struct simd_function *function = container_of(text, struct function_text, text)->function;
+	struct symbol *sym = dso__find_symbol(function->dso->dso, function->start + offset);
+
+	/* Go starts a function anew after its stack has grown. That is no loop either. */
+	if (sym && strstarts(sym->name, "runtime.morestack"))
+		return true;
+	for (size_t i = 0; sym && i < ARRAY_SIZE(names); i++) {
+		if (strglobmatch(sym->name, names[i]))
+			return true;
+	}
+	return false;
+}
+
+static enum simd_lack analyse(struct simd_function *function, u64 size)
+{
+	struct simd_dso *simd = function->dso;
+	struct function_text own = {
+		{ NULL, size, elf_image__address(&simd->image, function->start), simd->is_64_bit,
+		  data_at, never_returns },
+		function,
+	};
+	enum simd_lack lack = simd->rest->lack;
+	u8 *bytes = lack == LACKS_BOUNDS && size <= MAX_FUNCTION_SIZE ? malloc(size) : NULL;
+
+	own.text.bytes = bytes;
+	if (bytes && size && simd_dso__read(simd, function->start, bytes, size) == size &&
+	    !simd_graph__build(&function->graph, &own.text)) {
+		pr_debug("perf simd: %s has %u blocks and %u loops\n", function->name,
+			 function->graph.nr_blocks, function->graph.nr_loops);
+		lack = LACKS_NOTHING;
+	}
+	free(bytes);
+	return lack;
+}
+
+static struct simd_function *find_function(struct simd_dso *simd, const struct addr_location *al)
+{
+	u64 address = elf_image__address(&simd->image, al->addr), first, last;
+	u64 start = al->sym ? al->sym->start : 0, size = al->sym ? symbol__size(al->sym) : 0;
+	struct simd_function *function;
+	bool named = al->sym;
+
+	/* perf stretches a symbol that has no size over the stripped functions behind it. */
+	if (elf_image__function(&simd->image, address, &first, &last) &&
+	    (!named || al->addr - (address - first) > start)) {
+		named = false;
+		start = al->addr - (address - first);
+		size = last - first;
+	} else if (!named) {
+		return simd->rest;
+	}
+
+	function = simd_map__get(&simd->functions, start,
+				 sizeof(*function) + (named ? 0 : sizeof("0x") + 16));
+	if (function && !function->dso) {
+		*function = (struct simd_function) { .dso = simd, .start = start };
+		function->name = named ? al->sym->name : function->address_name;
+		if (!named)
+			sprintf(function->address_name, "0x%" PRIx64, first);
+		function->lack = analyse(function, size);
+	}
+	return function;
+}
+
+bool simd_place__find(struct simd_place *place, const struct addr_location *al, struct evsel *evsel)
+{
+	struct simd_dso *simd = simd_dso__of(al, evsel);
+	struct simd_place *known = &recent[(al->addr ^ al->addr >> 10) % NR_RECENT];
+
+	if (!simd)
+		return false;
+
+	if (!known->function || known->function->dso != simd || known->addr != al->addr) {
+		struct simd_function *function = find_function(simd, al);
+		struct simd_graph *graph = function ? &function->graph : NULL;
+
+		if (!function)
+			return false;
+		/* In a damaged file, two functions can claim one start. */
+		if (graph->blocks && al->addr - function->start >= graph->blocks[graph->nr_blocks].start)
+			function = simd->rest;
+		*known = (struct simd_place) {
+			function, al->addr,
+			simd_graph__block_at(&function->graph, al->addr - function->start),
+		};
+	}
+	*place = *known;
+	return true;
+}
+
+enum simd_lack simd_place__lack(const struct simd_place *place)
+{
+	const struct simd_function *function = place->function;
+
+	return function->lack ?: function->graph.blocks[place->block].unknown ? LACKS_DECODING :
+										LACKS_NOTHING;
 }

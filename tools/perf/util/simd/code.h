@@ -1,75 +1,59 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The x86 instruction at an address, as far as its vector operands go. */
+/* The code of the functions that have samples. It is analysed once, and kept with its dso. */
 #ifndef __PERF_SIMD_CODE_H
 #define __PERF_SIMD_CODE_H
 
-#include <stdbool.h>
-#include <linux/types.h>
-
-#include "../xregs/lanes.h"
+#include "loops.h"
 
 struct addr_location;
-struct dso;
+struct evsel;
+struct map;
 
-#ifdef HAVE_LIBZYDIS_SUPPORT
-#define SIMD_MISSING	NULL
-#else
-#define SIMD_MISSING	"this perf was built without Zydis; install libzydis-dev and build it again"
-#endif
-
-#define SIMD_SCALAR	1
-#define MAX_SIMD_INPUTS	3
-
-struct simd_operand {
-	/* NULL if there is no such operand */
-	const struct lane_type *type;
-	u8 lanes;
-	/* A vector register and its width, or with a width of 0, memory */
-	u8 nr, qwords;
+/* Why a function's code is not known */
+enum simd_lack {
+	LACKS_NOTHING,
+	LACKS_FILE,
+	LACKS_JITDUMP,
+	LACKS_KERNEL,
+	/* Neither a symbol nor .eh_frame gives its bounds, or it is too large. */
+	LACKS_BOUNDS,
+	LACKS_DECODING,
+	NR_SIMD_LACKS
 };
 
-struct simd_insn {
-	u8 bytes[15], length;
-	bool is_64_bit;
-	/* As in struct simd_flags */
-	u8 arch;
-	/* In bits, or SIMD_SCALAR, or 0 if it has no vector operand */
-	u16 width;
-	const struct lane_type *type;
-	u8 lanes;
-
-	/* The number of an opmask register other than K0, or a vector of sign bits */
-	u8 opmask;
-	struct simd_operand vector_mask;
-	bool changes_mask;
-
-	/* It computes with floats, and does not just move bits that may be anything. */
-	bool arithmetic;
-	struct simd_operand inputs[MAX_SIMD_INPUTS], result;
-	/* A comparison's result is a mask, whatever its type. */
-	bool result_is_number;
-	/* A bad input need not show in the result. */
-	bool hides_inputs;
+struct simd_function {
+	struct simd_dso *dso;
+	/* As in a symbol */
+	u64 start;
+	const char *name;
+	enum simd_lack lack;
+	struct simd_graph graph;
+	/* For each loop, once it has been looked for */
+	struct simd_line *lines;
+	char address_name[];
 };
 
-/* What a set of samples has shown of its instructions. */
-struct simd_counts {
-	u64 samples;
-	u64 lanes, active_lanes, unknown_masks;
-	u64 classes[NR_FLOAT_CLASSES];
+/* The place of a sample. All samples without a function have one for their dso in common. */
+struct simd_place {
+	struct simd_function *function;
+	u64 addr;
+	u32 block;
 };
 
-struct simd_site {
-	struct simd_insn insn;
-	/* The instruction that ran before this one, if the function leaves no other way */
-	const struct simd_site *before;
-	struct simd_counts counts;
-};
+/* Return false if @al has no map, or if memory is short. */
+bool simd_place__find(struct simd_place *place, const struct addr_location *al, struct evsel *evsel);
+enum simd_lack simd_place__lack(const struct simd_place *place);
+/* Read code at @addr, which counts as a symbol's does. Return how many bytes there are. */
+size_t simd_dso__read(struct simd_dso *dso, u64 addr, u8 *bytes, size_t size);
+bool simd_dso__is_64_bit(const struct simd_dso *dso);
+/* Memory of @size for the caller's notes on @addr, which starts as zeros; or only look for it. */
+void *simd_dso__notes(struct simd_dso *dso, u64 addr, size_t size, bool create);
 
-/* Return NULL if the code cannot be read or decoded. */
-struct simd_site *simd_site__find(const struct addr_location *al, bool is_64_bit);
-/* Only one that has been found before. */
-struct simd_site *dso__simd_site(struct dso *dso, u64 addr);
-void dso__free_simd_sites(struct dso *dso);
+/* A map for keys that are pointers or numbers, and whose values come from malloc(). */
+struct hashmap;
+void simd_map__init(struct hashmap *map);
+void simd_map__exit(struct hashmap *map);
+/* Return the value of @key. If there is none, add @size zero bytes, or return NULL for 0. */
+void *simd_map__get(struct hashmap *map, long key, size_t size);
 
 #endif /* __PERF_SIMD_CODE_H */

@@ -85,7 +85,8 @@ int xregs_key__parse(struct xregs_key *key, const char *text)
 	key->named = type ? NULL : xregs__named_key(name);
 	if (key->named) {
 		key->type = lane_type__find("u64");
-		xregs_set__parse(&key->regs, key->named->needs);
+		if (key->named->needs)
+			xregs_set__parse(&key->regs, key->named->needs);
 		return key->named->missing ? xregs__mistake("%s: %s.", text, key->named->missing) :
 		       0;
 	}
@@ -162,7 +163,7 @@ int evlist__need_xregs(struct evlist *evlist, const struct xregs_set *regs, cons
 	char buf[XREGS_NAME_LEN];
 	const char *name;
 
-	if (evlist__has_xregs(evlist, regs))
+	if (xregs_set__is_empty(regs) || evlist__has_xregs(evlist, regs))
 		return 0;
 
 	name = xreg__name(xregs_set__first(regs), buf);
@@ -180,10 +181,12 @@ enum xreg_status xregs_key__for_each_lane(const struct xregs_key *key,
 	struct xregs_block block;
 	struct xregs_set left;
 
-	if (side == NR_XREGS_SIDES)
-		return XREG_NOT_RECORDED;
-	if (!xregs_block__find(&block, at->evsel, at->sample, side) || !block.captured)
-		return XREG_NOT_CAPTURED;
+	if (!key->named || key->named->needs) {
+		if (side == NR_XREGS_SIDES)
+			return XREG_NOT_RECORDED;
+		if (!xregs_block__find(&block, at->evsel, at->sample, side) || !block.captured)
+			return XREG_NOT_CAPTURED;
+	}
 
 	if (key->named) {
 		enum xreg_status status = key->named->get(at, &block, qwords);

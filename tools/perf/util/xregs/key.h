@@ -21,6 +21,7 @@ struct evlist;
 #define XREGS_KEY_LEN	64
 #define XREGS_TEXT_LEN	64
 #define XREGS_ANY_LANE	(~0U)
+#define XREGS_ANY_WORD	"its values"
 
 /* A sample, with its event and its place. */
 struct xregs_sample {
@@ -32,7 +33,7 @@ struct xregs_sample {
 /* A key with a name. Its value is a small number, which it has a text for. */
 struct xregs_named_key {
 	const char *name;
-	/* Any one of these registers will do. Its qwords are the least width. */
+	/* Any one of these registers will do. Its qwords are the least width. NULL needs none. */
 	const char *needs;
 	/* The words that its texts are made of, or NULL if they are numbers */
 	const char *words;

@@ -38,6 +38,15 @@ const struct lane_type *lane_type__find(const char *name)
 	return NULL;
 }
 
+const struct lane_type *lane_type__of(char kind, unsigned int bits)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
+		if (types[i].kind == kind && types[i].bits == bits)
+			return &types[i];
+	}
+	return NULL;
+}
+
 static u64 low_part(u64 value, unsigned int bits)
 {
 	return value & (~0ULL >> (64 - bits));

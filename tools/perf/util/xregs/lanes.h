@@ -39,6 +39,7 @@ static inline u64 lane_type__get(const struct lane_type *type, const u64 *qwords
 }
 
 const struct lane_type *lane_type__find(const char *name);
+const struct lane_type *lane_type__of(char kind, unsigned int bits);
 enum float_class lane_type__class(const struct lane_type *type, u64 bits);
 /* The first of nan, inf, subnormal, normal and zero that either is. */
 enum float_class float_class__worse(enum float_class a, enum float_class b);

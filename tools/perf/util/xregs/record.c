@@ -227,7 +227,8 @@ void evsel__config_xregs(struct evsel *evsel, const struct xregs_request *reques
 	struct xregs_set user = request->set[XREGS_USER], intr = request->set[XREGS_INTR], both;
 	struct perf_event_attr *attr = &evsel->core.attr;
 
-	if (xregs_set__is_empty(&user) && xregs_set__is_empty(&intr))
+	if ((xregs_set__is_empty(&user) && xregs_set__is_empty(&intr)) ||
+	    evsel->core.idx < request->first_event)
 		return;
 
 	if (!xregs_set__is_empty(&user))

@@ -18,6 +18,8 @@ struct xregs_request {
 	char asked_as[NR_XREGS_GROUPS][XREGS_NAME_LEN];
 	/* The kernel takes no less than a whole class, like Linux 7.4. */
 	bool whole_classes;
+	/* The events before the one with this index go without. */
+	int first_event;
 	int err;
 };
 

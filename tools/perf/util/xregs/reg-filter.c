@@ -60,7 +60,8 @@ static int add_operand(struct xregs_filter *filter, const char *text)
 		bool fraction = strchr(words, '/') && strchr(text, '/') &&
 				!text[strspn(text, "0123456789/")];
 
-		if (!equality || (!fraction && !is_among(text, strlen(text), words)))
+		if (!equality || (!fraction && strcmp(words, XREGS_ANY_WORD) &&
+				  !is_among(text, strlen(text), words)))
 			return xregs__mistake("--reg-filter: %s takes = or != and any of %s.",
 					      key->text, words);
 		strcat(strcat(filter->words, text), ",");

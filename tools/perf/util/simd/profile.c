@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+#include <linux/zalloc.h>
+
+#include "../addr_location.h"
+#include "../comm.h"
+#include "../evlist.h"
+#include "../evsel.h"
+#include "../map.h"
+#include "../sample.h"
+#include "../thread.h"
+#include "../xregs/state-keys.h"
+#include "profile.h"
+
+struct thread_state {
+	struct simd_moment last;
+	u32 mxcsr;
+};
+
+/* By default, an event takes many small samples and its twin a few with the registers. */
+static struct evsel *plain_twin_of(struct evsel *evsel)
+{
+	const struct perf_event_attr *attr = &evsel->core.attr;
+	struct evsel *other;
+
+	evlist__for_each_entry(evsel->evlist, other) {
+		const struct perf_event_attr *twin = &other->core.attr;
+
+		if (evsel__has_vectors(evsel) && !evsel__has_vectors(other) &&
+		    twin->type == attr->type && twin->config == attr->config &&
+		    twin->exclude_kernel == attr->exclude_kernel)
+			return other;
+	}
+	return evsel;
+}
+
+struct simd_profile *simd_profile__of(struct list_head *profiles, struct evsel *evsel)
+{
+	struct evsel *timed = plain_twin_of(evsel);
+	struct simd_profile *profile, *later;
+
+	list_for_each_entry(later, profiles, node) {
+		if (later->evsel == timed)
+			return later;
+		if (later->evsel->core.idx > timed->core.idx)
+			break;
+	}
+
+	profile = zalloc(sizeof(*profile));
+	if (profile) {
+		profile->evsel = timed;
+		simd_map__init(&profile->rows);
+		simd_map__init(&profile->threads);
+		list_add_tail(&profile->node, &later->node);
+	}
+	return profile;
+}
+
+void simd_profile__delete(struct simd_profile *profile)
+{
+	struct hashmap_entry *entry;
+	size_t bucket;
+
+	hashmap__for_each_entry((&profile->rows), entry, bucket) {
+		struct simd_row *row = entry->pvalue;
+
+		map__put(row->map);
+		free(row->block_samples);
+		free(row->counts);
+	}
+	simd_map__exit(&profile->rows);
+	simd_map__exit(&profile->threads);
+	free(profile);
+}
+
+/* Find the sample's row. It is NULL if memory is short. */
+static struct simd_moment locate(struct simd_profile *profile, const struct xregs_sample *at,
+				 struct simd_place *place)
+{
+	struct addr_location al;
+	struct simd_row *row;
+
+	addr_location__init(&al);
+	simd_sample__locate(at, &al);
+	if (!simd_place__find(place, &al, at->evsel))
+		*place = (struct simd_place) { .addr = at->sample->ip };
+
+	row = simd_map__get(&profile->rows, (long)place->function, sizeof(*row));
+	if (row && place->function && !row->function) {
+		row->function = place->function;
+		row->map = map__get(al.map);
+	}
+	addr_location__exit(&al);
+	return (struct simd_moment) { row, place->addr, at->sample->time, at->sample->tid };
+}
+
+static bool get_mxcsr(const struct xregs_sample *at, u32 *mxcsr)
+{
+	u64 value[XREGS_MAX_QWORDS];
+	struct xregs_block block;
+
+	for (int side = 0; side < NR_XREGS_SIDES; side++) {
+		/* In the kernel, the interrupted registers are not the thread's. */
+		if ((side == XREGS_USER || at->sample->cpumode == PERF_RECORD_MISC_USER) &&
+		    xregs_block__find(&block, at->evsel, at->sample, side) &&
+		    xregs_block__get(&block, xreg_mxcsr, value) == XREG_VALID) {
+			*mxcsr = value[0];
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool began_with_exec(struct thread *thread)
+{
+	struct comm *comm = thread__exec_comm(thread);
+
+	return thread__pid(thread) == thread__tid(thread) && comm && comm->exec;
+}
+
+int simd_profile__follow(struct simd_profile *profile, const struct xregs_sample *at)
+{
+	struct thread_state *thread;
+	struct simd_place place;
+	struct simd_moment here;
+	u32 mxcsr;
+
+	if (!get_mxcsr(at, &mxcsr))
+		return 0;
+
+	here = locate(profile, at, &place);
+	thread = simd_map__get(&profile->threads, here.tid, sizeof(*thread));
+	if (!thread || !here.row)
+		return -ENOMEM;
+
+	for (int i = 0; i <= CHANGE_OF_MODE; i++) {
+		if (!profile->changes[i].to.row && (mxcsr & (i == CHANGE_OF_MODE ? MXCSR_MODE : 1 << i))) {
+			profile->changes[i] = (struct simd_change) {
+				thread->last, here, mxcsr,
+				!thread->last.row && !began_with_exec(at->al->thread),
+			};
+		}
+	}
+	profile->has_mxcsr = true;
+	profile->flags_were_cleared |= thread->mxcsr & ~mxcsr & MXCSR_FLAGS;
+	*thread = (struct thread_state) { here, mxcsr };
+	return 0;
+}
+
+static int add_registers(struct simd_profile *profile, const struct xregs_sample *at,
+			 const struct simd_moment *here)
+{
+	const struct simd_function *function = here->row->function;
+	struct simd_row *row = here->row;
+	struct simd_counts *counts;
+	struct simd_sight sight;
+	struct simd_op op;
+	u32 mxcsr;
+
+	if (get_mxcsr(at, &mxcsr)) {
+		row->with_mxcsr++;
+		row->mode = row->mode ?: mxcsr & MXCSR_MODE;
+		row->in_mode += row->mode && row->mode == (mxcsr & MXCSR_MODE);
+	}
+
+	simd_op__init(&op, at);
+	if (!op.site || op.place.function != function)
+		return 0;
+	if (op.moment == REGS_UNRELATED || !op.block.captured) {
+		profile->unrelated++;
+		return 0;
+	}
+
+	row->counts = row->counts ?: calloc(function->graph.nr_loops + 1, sizeof(*counts));
+	if (!row->counts)
+		return -ENOMEM;
+
+	sight = simd_op__look_around(&op);
+	counts = &row->counts[function->lack ? 0 : function->graph.blocks[op.place.block].loop + 1];
+	counts->samples++;
+	counts->missed_memory += sight.missed_memory;
+	counts->dirty += sight.dirty;
+	if (sight.active_lanes < 0) {
+		counts->unknown_masks++;
+	} else {
+		counts->lanes += sight.lanes;
+		counts->active_lanes += sight.active_lanes;
+	}
+	if (sight.class != OP_UNKNOWN) {
+		counts->classes[sight.class]++;
+		if (!profile->first[sight.class].row)
+			profile->first[sight.class] = *here;
+	}
+
+	profile->with_registers++;
+	profile->has_upper_halves |= op.block.set.qwords > 2;
+	return 0;
+}
+
+int simd_profile__add(struct simd_profile *profile, const struct xregs_sample *at)
+{
+	struct simd_place place;
+	struct simd_moment here = locate(profile, at, &place);
+	struct simd_row *row = here.row;
+
+	if (!row)
+		return -ENOMEM;
+
+	if (at->evsel == profile->evsel) {
+		profile->samples++;
+		row->samples++;
+		if (place.function)
+			profile->lacks[simd_place__lack(&place)]++;
+		else
+			profile->lacks[at->sample->cpumode == PERF_RECORD_MISC_USER ? LACKS_FILE :
+										      LACKS_KERNEL]++;
+	}
+	if (at->evsel == profile->evsel && place.function && !place.function->lack) {
+		row->block_samples = row->block_samples ?:
+				     calloc(place.function->graph.nr_blocks, sizeof(u32));
+		if (!row->block_samples)
+			return -ENOMEM;
+		row->block_samples[place.block]++;
+	}
+	return evsel__has_vectors(at->evsel) ? add_registers(profile, at, &here) : 0;
+}
