@@ -30,12 +30,17 @@ prepare_qemu() {
 # Its TSC ticks once an instruction. Its SYSRET can leave a 32-bit task with a
 # 16-bit stack on Intel models too, which vdso32=0 avoids.
 prepare_bochs() {
-	local bochs size khz=200000 initrd=0x10000000 first="file, dev=\"$run/stdout\""
+	local bochs isolinux ldlinux bios vga size khz=200000 initrd=0x10000000 first="file, dev=\"$run/stdout\""
 
 	[ -z "$tty" ] || first="term, dev=$(tty)"
+	isolinux=$(locate ISOLINUX /usr/{lib/ISOLINUX,share/syslinux,lib/syslinux/bios}/isolinux.bin)
+	ldlinux=$(locate "the modules of SYSLINUX" \
+		/usr/{lib/syslinux/modules/bios,share/syslinux,lib/syslinux/bios}/ldlinux.c32)
+	bios=$(locate "the BIOS of Bochs" /usr/{,local/}share/bochs/BIOS-bochs-latest)
+	vga=$(locate "the VGA BIOS of SeaBIOS" /usr/share/{sea{,vga}bios/vgabios-isavga,qemu/vgabios}.bin)
 	bochs=$("$TOP/vm/bochs/build")/bochs
 	mkdir "$run/cd"
-	cp /usr/lib/ISOLINUX/isolinux.bin /usr/lib/syslinux/modules/bios/ldlinux.c32 "$run/cd"
+	cp "$isolinux" "$ldlinux" "$run/cd"
 	cp "$kernel" "$run/cd/linux"
 	size=$(((($(stat -c %s "$run/initrd") + 4095) & ~4095) / 1024))K
 	echo "default /linux $cmdline initrdmem=$initrd,$(stat -c %s "$run/initrd")" \
@@ -47,8 +52,8 @@ prepare_bochs() {
 	cat >"$run/bochsrc" <<-EOT
 		cpu: model=${BOCHS_MODELS[$cpu]}, ips=${khz}000, reset_on_triple_fault=0
 		memory: guest=$MEGS, host=$MEGS
-		romimage: file=/usr/share/bochs/BIOS-bochs-latest, options=fastboot
-		vgaromimage: file=/usr/share/seabios/vgabios-isavga.bin
+		romimage: file=$bios, options=fastboot
+		vgaromimage: file=$vga
 		optramimage1: file="$run/initrd", address=$initrd
 		ata0-master: type=cdrom, path="$run/cd.iso", status=inserted
 		boot: cdrom

@@ -3,12 +3,12 @@
 # shellcheck disable=SC2154 # vm/run shares its variables with this file
 # The guest's files, in the folder "root".
 
-# copy FILE PLACE: with the libraries that it loads.
+# copy FILE PLACE: with the libraries that it loads. Arch's ldd gives two paths for the loader.
 copy() {
 	mkdir -p "$root${2%/*}"
 	cp -rLT "$1" "$root$2"
 	{ find -L "$1" -type f -exec ldd {} + 2>/dev/null || true; } |
-		sed -n 's|^\t\(.* => \)\?\(/.*\) (0x.*|\2|p' | sort -u |
+		sed -n 's|^\t\(.*\) (0x.*|\1|; T; s| => |\n|; p' | sed -n '\|^/|p' | sort -u |
 		xargs -rd '\n' cp -uL --parents -t "$root"
 }
 
@@ -48,19 +48,30 @@ add() {
 	find -L "$1" -type f -executable | while read -r path; do add_interpreter "$path"; done
 }
 
-# fill_root PERF
+# add_perf PERF: with as much of Python's library as its scripts need to start.
+add_perf() {
+	local python os
+
+	copy "$1" /usr/bin/perf
+	python=$(ldd "$1" 2>/dev/null | sed -n 's/^\tlib\(python3[.0-9]*\)\.so.*/\1/p') || true
+	[ -n "$python" ] || return 0
+	os=$(locate "the library of $python" /usr/{,local/}lib{,64}/"$python"/os.py)
+	cp --parents -t "$root" "${os%/*}"/{os,struct,encodings/{__init__,aliases,ascii,utf_8}}.py
+	mkdir -p "$root${os%/*}/lib-dynload"
+}
+
 fill_root() {
-	local busybox=/bin/busybox
+	local busybox
 
 	mkdir -p "$root"/{bin,dev,etc,proc,root,sys}
 	mkdir -m 1777 "$root/tmp"
-	copy "$1" /usr/bin/perf
-	# As much of Python's library as perf's scripts need to start.
-	cp --parents -t "$root" /etc/ld.so.cache \
-		/usr/lib/python3.*/{os,struct,encodings/{__init__,aliases,ascii,utf_8}}.py
-	mkdir -p "$(echo "$root"/usr/lib/python3.*)/lib-dynload"
-	[ "${FLAVOUR:-}" != i386 ] || busybox=$("$TOP/scripts/fetch" busybox32)
-	cp "$busybox" "$root/bin/busybox"
+	cp /etc/ld.so.cache "$root/etc"
+	if [ "${FLAVOUR:-}" = i386 ]; then
+		busybox=$("$TOP/scripts/fetch" busybox32)
+	else
+		busybox=$(locate "a static busybox" {,/usr}/{bin,sbin}/busybox)
+	fi
+	copy "$busybox" /bin/busybox
 	ln -s busybox "$root/bin/sh"
 	cp "$TOP/vm/init" "$root"
 }
