@@ -13,15 +13,21 @@ declare -A BOCHS_MODELS=(
 	[nehalem]=corei5_lynnfield_750
 )
 MEGS=1024
+QEMU=(qemu-system-x86_64 -nodefaults -display none -no-reboot)
 
 # With a thread for each CPU, QEMU 7.2 can go on running an INT3 that the kernel's
 # code patching has taken out again, and the guest crashes.
 prepare_qemu() {
 	local first=file:$run/stdout
 
+	if [ "$cpu" = host ]; then
+		emulator=("${QEMU[@]}" "${KVM[@]}" -m "$(host_megs)" -smp "$smp")
+	else
+		emulator=("${QEMU[@]}" -accel 'tcg,thread=single' -cpu max -m $((here ? 3 * MEGS : MEGS))
+			-smp "$smp,sockets=$smp")
+	fi
 	[ -z "$tty" ] || first=$(tty)
-	emulator=(qemu-system-x86_64 -nodefaults -display none -no-reboot -accel 'tcg,thread=single' -cpu max
-		-m "$MEGS" -smp "$smp,sockets=$smp" -kernel "$kernel" -initrd "$run/initrd" -append "$cmdline"
+	emulator+=("${shares[@]}" -kernel "$kernel" -initrd "$run/initrd" -append "$cmdline"
 		-serial "$first" -serial "file:$run/stderr" -serial "file:$run/console" -serial "file:$run/out")
 }
 
