@@ -7,6 +7,14 @@
 #include <subcmd/parse-options.h>
 
 #include "builtin.h"
+#include "util/simd/summary.h"
+
+int __weak simd__trap(int argc __maybe_unused, const char **argv __maybe_unused)
+{
+	const char *missing = SIMD_MISSING;
+
+	return xregs__mistake("perf simd trap: %s.", missing ?: "this perf was built without it");
+}
 
 /* Run @command with @option before the user's arguments. */
 static int run(int (*command)(int, const char **), const char *option, int argc, const char **argv)
@@ -27,7 +35,7 @@ static int run(int (*command)(int, const char **), const char *option, int argc,
 
 int cmd_simd(int argc, const char **argv)
 {
-	static const char * const usage[] = { "perf simd {record|report} [<options>]", NULL };
+	static const char * const usage[] = { "perf simd {record|report|trap} [<options>]", NULL };
 	const struct option options[] = { OPT_END() };
 
 	argc = parse_options(argc, argv, options, usage, PARSE_OPT_STOP_AT_NON_OPTION);
@@ -35,6 +43,8 @@ int cmd_simd(int argc, const char **argv)
 		return run(cmd_record, "--simd-regs", argc, argv);
 	if (argc && strlen(argv[0]) > 2 && strstarts("report", argv[0]))
 		return run(cmd_report, "--simd-summary", argc, argv);
+	if (argc && !strcmp(argv[0], "trap"))
+		return simd__trap(argc, argv);
 
 	usage_with_options(usage, options);
 }

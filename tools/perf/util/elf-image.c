@@ -4,6 +4,7 @@
 #include <linux/unaligned.h>
 
 #include "elf-image.h"
+#include "symbol.h"
 
 bool elf_image__open(struct elf_image *image, int fd)
 {
@@ -69,14 +70,16 @@ bool elf_image__function(const struct elf_image *image, u64 address, u64 *start,
 {
 	/* Version 1, and the encodings that all x86 linkers use */
 	static const u8 usual[] = { 0x01, 0x1b, 0x03, 0x3b };
-	u64 base = ~0ULL, low = 0, high, fde_address;
-	const u8 *header, *table, *fde;
+	u64 base = ~0ULL, low = 0, high;
+	const u8 *header, *table;
 	GElf_Phdr segment;
 
 	for_each_segment(image, segment, PT_GNU_EH_FRAME)
 		base = segment.p_vaddr;
 	header = elf_image__at(image, base, 12);
-	if (!header || memcmp(header, usual, sizeof(usual)))
+	if (!header)
+		return search_section(image, address, start, end);
+	if (memcmp(header, usual, sizeof(usual)))
 		return false;
 
 	high = get_unaligned_le32(header + 8);
@@ -90,13 +93,7 @@ bool elf_image__function(const struct elf_image *image, u64 address, u64 *start,
 		*(relative(base, table + 8 * middle) <= address ? &low : &high) = middle;
 	}
 
-	*start = relative(base, table + 8 * low);
-	fde_address = relative(base, table + 8 * low + 4);
-	fde = elf_image__at(image, fde_address, 16);
 	/* An FDE with another encoding does not repeat the table's start. */
-	if (!fde || relative(fde_address + 8, fde + 8) != *start)
-		return false;
-
-	*end = *start + get_unaligned_le32(fde + 12);
-	return address >= *start && address < *end;
+	return fde_has(image, relative(base, table + 8 * low + 4), address, start, end) &&
+	       *start == relative(base, table + 8 * low);
 }

@@ -21,7 +21,7 @@
 #include "value.h"
 
 /* How many bytes into an optimized function its probe may move */
-#define MAX_STRAIGHT_CODE	32
+#define MAX_STRAIGHT_CODE	64
 
 bool probe_x86__is_continuation(struct probe_code *code, u64 address)
 {
@@ -208,7 +208,9 @@ static bool has_parameters_at(struct probe_function *function, u64 address,
 		locate(&value, &child, &function->die, function, address);
 		/* In optimized code, only a list tells from where on a slot is filled. */
 		if (address != function->entry && !value.location.exact &&
-		    (value.location.piece->kind != PIECE_REGISTER || !function->by_llvm))
+		    (!function->by_llvm || strstr(value.location.piece->base, "%sp") ||
+		     (value.location.piece->kind == PIECE_MEMORY &&
+		      strstr(value.location.piece->base, "%bp"))))
 			return false;
 		if (!is_complete(&value))
 			return false;

@@ -193,6 +193,16 @@ static bool pieces_agree(const struct piece *dwarf, const struct piece *rule, u6
 		dwarf->number == (s64)(rule->number + offset - rule->start));
 }
 
+/* Go's pieces leave out padding, so only their registers can be compared, and not their offsets. */
+static bool go_piece_agrees(const struct piece *dwarf, const struct location *rule)
+{
+	for (unsigned int i = 0; i < rule->nr; i++) {
+		if (dwarf->kind == rule->piece[i].kind && !strcmp(dwarf->base, rule->piece[i].base))
+			return dwarf->start || dwarf->number == rule->piece[i].number;
+	}
+	return false;
+}
+
 /* @confirmed is set by a location that an ms_abi function would not have. */
 static bool agrees_with_dwarf(const struct location *rule, struct probe_function *function,
 			      Dwarf_Die *parameter, bool *confirmed)
@@ -211,7 +221,8 @@ static bool agrees_with_dwarf(const struct location *rule, struct probe_function
 				 (sp == piece->base ? piece->number > 0 : *piece->base == '+');
 
 		if ((stored.piece[i].kind != PIECE_NONE || of_caller) &&
-		    !pieces_agree(piece, location__piece_at(rule, piece->start), piece->start)) {
+		    !(function->language == LANG_GO ? go_piece_agrees(piece, rule) :
+		      pieces_agree(piece, location__piece_at(rule, piece->start), piece->start))) {
 			pr_debug("DWARF has %s where the calling convention does not.\n",
 				 die_name(parameter));
 			return false;

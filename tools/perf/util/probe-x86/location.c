@@ -306,7 +306,10 @@ static bool is_stored(const struct piece *piece, const struct location *location
 	if (!reg || (location->exact && !function->by_llvm))
 		return true;
 
-	/* LLVM counts from where these registers will point after the prologue. */
+	/* LLVM's one location for a whole function holds from the end of the prologue on. */
+	if (function->by_llvm && !location->exact && function->body != function->entry)
+		return false;
+	/* It also counts from where these registers will point after the prologue. */
 	if (strstarts(reg, "%sp"))
 		return !function->by_llvm && reg == piece->base &&
 		       piece->number >= first_stack_argument;

@@ -26,7 +26,7 @@ const char *simd_text__intern(const char *text)
 	return strlist__find(texts, text)->s;
 }
 
-static struct simd_line make_line(const char *path, unsigned int line)
+struct simd_line simd_line__of(const char *path, unsigned int line)
 {
 	const char *slash = path ? strrchr(path, '/') : NULL;
 
@@ -39,7 +39,7 @@ struct simd_line simd_line__at(struct map *map, u64 addr)
 {
 	unsigned int number = 0;
 	char *path = get_srcline_split(map__dso(map), map__rip_2objdump(map, addr), &number);
-	struct simd_line line = make_line(path, number);
+	struct simd_line line = simd_line__of(path, number);
 
 	free(path);
 	return line;
@@ -67,7 +67,7 @@ static unsigned int get_call_lines(struct map *map, u64 addr, struct simd_line l
 
 		if (colon) {
 			*colon = '\0';
-			lines[nr++] = make_line(text, atoi(colon + 1));
+			lines[nr++] = simd_line__of(text, atoi(colon + 1));
 		}
 		free(text);
 	}
@@ -167,7 +167,7 @@ struct simd_line simd_line__of_loop(struct map *map, struct simd_function *funct
 
 	function->lines = function->lines ?: calloc(graph->nr_loops, sizeof(*line));
 	if (!function->lines)
-		return make_line(NULL, 0);
+		return simd_line__of(NULL, 0);
 
 	line = &function->lines[loop];
 	if (line->looked_up)

@@ -12,6 +12,7 @@ struct simd_line {
 	bool looked_up;
 };
 
+struct simd_line simd_line__of(const char *path, unsigned int line);
 /* @addr counts as a symbol's does. */
 struct simd_line simd_line__at(struct map *map, u64 addr);
 /* The line of the loop's own statement, or failing that the first of its body. */

@@ -14,6 +14,9 @@ struct record_opts;
 /* Add the registers that the report needs, if the kernel has them, and events if there are none. */
 int simd__config_record(struct record_opts *opts, struct evlist *evlist);
 
+/* The command perf simd trap */
+int simd__trap(int argc, const char **argv);
+
 struct simd_summary {
 	/* The options */
 	bool wanted, json;
