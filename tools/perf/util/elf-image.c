@@ -62,6 +62,36 @@ static u64 relative(u64 base, const u8 *field)
 	return base + (s32)get_unaligned_le32(field);
 }
 
+/* An FDE has its length, a link to its CIE, and its function's start and size. */
+static bool fde_has(const u8 *fde, u64 at, u64 address, u64 *start, u64 *end)
+{
+	if (!fde || !get_unaligned_le32(fde + 4))
+		return false;
+
+	*start = relative(at + 8, fde + 8);
+	*end = *start + get_unaligned_le32(fde + 12);
+	return address >= *start && address < *end;
+}
+
+/* A static program has no table, so go through all the entries. */
+static bool search_section(const struct elf_image *image, u64 address, u64 *start, u64 *end)
+{
+	const u8 *entries = NULL;
+	GElf_Ehdr header;
+	GElf_Shdr section;
+
+	if (gelf_getehdr(image->elf, &header) &&
+	    elf_section_by_name(image->elf, &header, &section, ".eh_frame", NULL))
+		entries = elf_image__at(image, section.sh_addr, section.sh_size);
+
+	for (u64 at = 0; entries && at + 16 <= section.sh_size;
+	     at += 4ULL + get_unaligned_le32(entries + at)) {
+		if (fde_has(entries + at, section.sh_addr + at, address, start, end))
+			return true;
+	}
+	return false;
+}
+
 /*
  * .eh_frame_hdr is a 12-byte header and a sorted table, with the start and the FDE
  * of each function. libdw searches it too, but does not tell where an FDE ends.
@@ -70,7 +100,7 @@ bool elf_image__function(const struct elf_image *image, u64 address, u64 *start,
 {
 	/* Version 1, and the encodings that all x86 linkers use */
 	static const u8 usual[] = { 0x01, 0x1b, 0x03, 0x3b };
-	u64 base = ~0ULL, low = 0, high;
+	u64 base = ~0ULL, low = 0, high, fde;
 	const u8 *header, *table;
 	GElf_Phdr segment;
 
@@ -94,6 +124,7 @@ bool elf_image__function(const struct elf_image *image, u64 address, u64 *start,
 	}
 
 	/* An FDE with another encoding does not repeat the table's start. */
-	return fde_has(image, relative(base, table + 8 * low + 4), address, start, end) &&
+	fde = relative(base, table + 8 * low + 4);
+	return fde_has(elf_image__at(image, fde, 16), fde, address, start, end) &&
 	       *start == relative(base, table + 8 * low);
 }
