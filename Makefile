@@ -1,11 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 # Each target is a script. Variables reach it through the environment.
 
-.PHONY: help demo test test-full lint bench tree export series apply deb
+.PHONY: help perf install demo report check test test-full lint bench tree export series apply deb
 .NOTPARALLEL:
 
 help:
+	@echo 'make perf             build the patched perf alone; vm/perf runs it'
+	@echo 'make install          install it as perf-xregs; PREFIX=DIR says where'
 	@echo 'make demo             build, boot, and show the use of vectors, and floats by name'
+	@echo 'make report           run the selftests on this CPU under KVM, and write out/report.txt'
+	@echo 'make check            lint what has changed, and the tests that need no guest'
 	@echo 'make test             the tests that CI runs; ONLY=PATTERN picks suites'
 	@echo 'make test-full        those, and the long ones'
 	@echo 'make lint             checkpatch, shellcheck, sparse, W=1, pahole, Sphinx'
@@ -19,6 +23,16 @@ help:
 	@echo 'BASE=7.3 or BASE=6.12 picks the kernel. The default is 7.3; for test and lint, both.'
 	@echo 'SOURCE=TARBALL or SOURCE=URL gives its source, instead of the one in Debian.'
 
+perf:
+	@scripts/build perf >/dev/null && echo 'vm/perf runs it.'
+
+report:
+	@vm/report
+
+check:
+	@scripts/lint changed
+	@tests/run host
+
 test:
 	@tests/run quick
 
@@ -28,5 +42,5 @@ test-full:
 bench:
 	@bench/run
 
-demo lint tree export series apply deb:
+install demo lint tree export series apply deb:
 	@scripts/$@

@@ -15,10 +15,11 @@ git_fixed() {
 
 import_linux() {
 	cd "$1"
-	tar -xf "$tarball" --strip-components=1 --no-same-owner
+	tar -xf "$tarball" --strip-components=1 --no-same-owner --wildcards --no-wildcards-match-slash \
+		"${PART[@]/#/*/}"
 	[[ $(linux_version .) = "$BASE".* ]] || die "$tarball is Linux $(linux_version .), not $BASE"
 	# Debian's last rules ignore every new file.
-	sed -i '/^# Debian packaging/,$d' .gitignore
+	[ ! -f .gitignore ] || sed -i '/^# Debian packaging/,$d' .gitignore
 	git init -q -b base
 	git config gc.auto 0
 	git config core.autocrlf false
@@ -28,7 +29,7 @@ import_linux() {
 }
 
 unpack_linux() {
-	step "unpack-$BASE" "Unpacking Linux $BASE" \
+	step "unpack-$BASE${PART:+-part}" "Unpacking ${PART:+a part of }Linux $BASE" \
 		"Check the free space (about 6 GB a base) and that SOURCE, if given, is Linux $BASE." \
 		import_linux "$1"
 }
@@ -42,9 +43,9 @@ clone_linux() {
 open_linux() {
 	local tarball
 
-	"$TOP/scripts/packages" base
+	"$TOP/scripts/packages" source
 	tarball=$("$TOP/scripts/fetch" linux)
-	LINUX=$(publish "$CACHE/linux-$BASE-$(stat -c '%n %s %Y' "$tarball" | key)" unpack_linux)
+	LINUX=$(publish "$CACHE/linux-$BASE-$(stat -c '%n %s %Y' "$tarball" | key)${PART:+-part}" unpack_linux)
 	[ -z "${CHECKOUT:-}" ] || LINUX=$(publish "$LINUX-$CHECKOUT" clone_linux)
 }
 
@@ -89,6 +90,7 @@ configure_kernel() {
 	local obj=$1
 
 	shift
+	"$TOP/scripts/packages" kernel
 	mkdir -p "$obj"
 	# A later line wins over an earlier one.
 	cat "$LINUX"/{kernel,arch/x86}/configs/tiny.config <(echo CONFIG_EXPERT=y) "$@" >"$obj/wanted"
@@ -100,6 +102,7 @@ adopt_config() {
 	local obj=$1
 
 	shift
+	"$TOP/scripts/packages" kernel
 	mkdir -p "$obj"
 	cat "$@" >"$obj/.config"
 	"$LINUX/scripts/config" --file "$obj/.config" -u SYSTEM_TRUSTED_KEYS \
@@ -107,9 +110,11 @@ adopt_config() {
 	make -C "$LINUX" O="$obj" olddefconfig
 }
 
-# perf, less what is slow to build or needs further libraries.
+# The system's own Python, as perf embeds it. One from pyenv or the like may come and go.
+python=$(PATH=/usr/bin:$PATH type -P python3 || true)
+# perf, less what needs further libraries or compilers.
 # shellcheck disable=SC2034
-PERF_OPTIONS=(NO_JEVENTS=1 BUILD_BPF_SKEL=0 NO_LIBNUMA=1 NO_LIBUNWIND=1 NO_LIBLLVM=1 NO_JVMTI=1
-	NO_LIBPFM4=1 NO_CAPSTONE=1 NO_BABELTRACE2=1 NO_LIBDEBUGINFOD=1 NO_RUST=1
-	NO_SHELLCHECK=1 NO_PERF_READ_VDSO32=1 NO_PERF_READ_VDSOX32=1
-	PYTHON=/usr/bin/python3 PYTHON_CONFIG=/usr/bin/python3-config)
+PERF_OPTIONS=(BUILD_BPF_SKEL=0 NO_LIBNUMA=1 NO_LIBUNWIND=1 NO_LIBLLVM=1 NO_JVMTI=1 NO_LIBPFM4=1
+	NO_CAPSTONE=1 NO_BABELTRACE2=1 NO_LIBDEBUGINFOD=1 NO_RUST=1 NO_SHELLCHECK=1
+	NO_PERF_READ_VDSO32=1 NO_PERF_READ_VDSOX32=1 PYTHON_SETUPTOOLS_INSTALLED=no
+	"PYTHON=$python" "PYTHON_CONFIG=$python-config")

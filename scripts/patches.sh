@@ -6,6 +6,8 @@
 . "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
 
 LETTER=00-cover-letter.txt
+# If it is not empty, only these paths of the kernel are unpacked and patched.
+PART=()
 
 # The full version of the kernel tree DIR, such as 7.3.8.
 linux_version() {
@@ -70,6 +72,11 @@ read_series() {
 		[ -n "$file" ] || die "$folder/series names $name, which does not exist"
 		FILES+=("$file")
 	done
+	for name in "${!NAMES[@]}"; do
+		[ -z "${PART:-}" ] || grep -qE "^(New-file: |--- a/)($(IFS='|' && echo "${PART[*]}"))" "${FILES[name]}" ||
+			unset 'NAMES[name]' 'FILES[name]'
+	done
+	NAMES=("${NAMES[@]}") FILES=("${FILES[@]}")
 }
 
 # topic_range LAST TOPIC: its commits, in the series that ends with the commit LAST.
@@ -98,7 +105,9 @@ whole_diff() {
 
 # apply_to_index FILE [OPTION]...
 apply_to_index() {
-	whole_diff "$1" | git apply --cached --whitespace=nowarn "${@:2}"
+	local paths=("${PART[@]/#/--include=}")
+
+	whole_diff "$1" | git apply --cached --whitespace=nowarn "${paths[@]/%/*}" "${@:2}"
 }
 
 # The fixes that the index has already. The last is undone first, as a fix may build on another.

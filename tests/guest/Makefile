@@ -13,8 +13,8 @@ BARE := -static -fno-pie -mgeneral-regs-only -fno-strict-aliasing -fno-tree-loop
 HARNESSED := pmu sweep stress memory judge_model instructions one_register probe_opcodes \
 	     probe_library probe_floats
 
-all: $(HARNESSED) probe_library.addresses linux_7.4.so libfast.so sweep_32 stop_stepping workload dlfilter.so \
-     example floats floats_clang conversions vectors diverge trap.so
+all: $(HARNESSED) probe_library.addresses linux_7.4.so libfast.so sweep_32 stop_stepping workload \
+     example floats floats_clang conversions vectors diverge
 
 %.o: %.c
 	$(CC) $(CFLAGS) $(BARE) -c $<
@@ -55,7 +55,7 @@ conversions: conversions.c
 	$(CC) -O2 -Wall -Iempty -o $@ $< -lm
 
 %.so: %.c
-	$(CC) $(CFLAGS) -I$(LINUX)/tools/perf/include -shared -fpic -o $@ $< -lm
+	$(CC) $(CFLAGS) -shared -fpic -o $@ $< -lm
 
 # Nothing but the start-up code that -ffast-math brings, which turns on flush-to-zero.
 libfast.so:
