@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
@@ -35,6 +36,7 @@ struct simd_dso {
 	struct machine *machine;
 	struct elf_image image;
 	bool is_64_bit;
+	unsigned int lookups;
 	/* It stands for all that has no function. Its lack is the file's, if that has one. */
 	struct simd_function *rest;
 	/* struct simd_function by start, and simd_dso__notes() by address */
@@ -157,7 +159,8 @@ static struct simd_dso *simd_dso__of(const struct addr_location *al, struct evse
 	simd_map__init(&simd->functions);
 	simd_map__init(&simd->notes);
 	simd->rest = (void *)(simd + 1);
-	*simd->rest = (struct simd_function) { simd, 0, "[unknown]", open_file(simd, evsel), {}, NULL };
+	*simd->rest = (struct simd_function) { .dso = simd, .name = "[unknown]", .analysed = true };
+	simd->rest->lack = open_file(simd, evsel);
 	pr_debug("perf simd: %s the code of %s\n",
 		 simd->rest->lack == LACKS_BOUNDS ? "reading" : "cannot read", dso__long_name(dso));
 	return simd;
@@ -241,8 +244,9 @@ static bool never_returns(const struct simd_text *text, s64 offset)
 	return false;
 }
 
-static enum simd_lack analyse(struct simd_function *function, u64 size)
+static enum simd_lack analyse(struct simd_function *function)
 {
+	u64 size = function->size;
 	struct simd_dso *simd = function->dso;
 	struct function_text own = {
 		{ NULL, size, elf_image__address(&simd->image, function->start), simd->is_64_bit,
@@ -270,6 +274,10 @@ static struct simd_function *find_function(struct simd_dso *simd, const struct a
 	struct simd_function *function;
 	bool named = al->sym;
 
+	/* The pages of a large library's .eh_frame would soon be most of perf's memory. */
+	if (++simd->lookups % 32 == 0)
+		madvise((void *)simd->image.bytes, simd->image.size, MADV_DONTNEED);
+
 	/* perf stretches a symbol that has no size over the stripped functions behind it. */
 	if (elf_image__function(&simd->image, address, &first, &last) &&
 	    (!named || al->addr - (address - first) > start)) {
@@ -283,16 +291,19 @@ static struct simd_function *find_function(struct simd_dso *simd, const struct a
 	function = simd_map__get(&simd->functions, start,
 				 sizeof(*function) + (named ? 0 : sizeof("0x") + 16));
 	if (function && !function->dso) {
-		*function = (struct simd_function) { .dso = simd, .start = start };
+		*function = (struct simd_function) { .dso = simd, .start = start, .size = size };
 		function->name = named ? al->sym->name : function->address_name;
+		function->analysed = simd->rest->lack != LACKS_BOUNDS;
+		function->lack = function->analysed ? simd->rest->lack : LACKS_NOTHING;
 		if (!named)
 			sprintf(function->address_name, "0x%" PRIx64, first);
-		function->lack = analyse(function, size);
 	}
-	return function;
+	/* In a damaged file, two functions can claim one start. */
+	return function && al->addr - start >= function->size ? simd->rest : function;
 }
 
-bool simd_place__find(struct simd_place *place, const struct addr_location *al, struct evsel *evsel)
+bool simd_place__find_function(struct simd_place *place, const struct addr_location *al,
+			       struct evsel *evsel)
 {
 	struct simd_dso *simd = simd_dso__of(al, evsel);
 	struct simd_place *known = &recent[(al->addr ^ al->addr >> 10) % NR_RECENT];
@@ -300,21 +311,27 @@ bool simd_place__find(struct simd_place *place, const struct addr_location *al, 
 	if (!simd)
 		return false;
 
-	if (!known->function || known->function->dso != simd || known->addr != al->addr) {
-		struct simd_function *function = find_function(simd, al);
-		struct simd_graph *graph = function ? &function->graph : NULL;
-
-		if (!function)
-			return false;
-		/* In a damaged file, two functions can claim one start. */
-		if (graph->blocks && al->addr - function->start >= graph->blocks[graph->nr_blocks].start)
-			function = simd->rest;
-		*known = (struct simd_place) {
-			function, al->addr,
-			simd_graph__block_at(&function->graph, al->addr - function->start),
-		};
-	}
+	if (!known->function || known->function->dso != simd || known->addr != al->addr)
+		*known = (struct simd_place) { find_function(simd, al), al->addr, 0 };
 	*place = *known;
+	return place->function;
+}
+
+void simd_place__find_block(struct simd_place *place)
+{
+	struct simd_function *function = place->function;
+
+	if (!function->analysed)
+		function->lack = analyse(function);
+	function->analysed = true;
+	place->block = simd_graph__block_at(&function->graph, place->addr - function->start);
+}
+
+bool simd_place__find(struct simd_place *place, const struct addr_location *al, struct evsel *evsel)
+{
+	if (!simd_place__find_function(place, al, evsel))
+		return false;
+	simd_place__find_block(place);
 	return true;
 }
 

@@ -24,8 +24,10 @@ enum simd_lack {
 struct simd_function {
 	struct simd_dso *dso;
 	/* As in a symbol */
-	u64 start;
+	u64 start, size;
 	const char *name;
+	/* These two are valid once it has been analysed. */
+	bool analysed;
 	enum simd_lack lack;
 	struct simd_graph graph;
 	/* For each loop, once it has been looked for */
@@ -42,6 +44,10 @@ struct simd_place {
 
 /* Return false if @al has no map, or if memory is short. */
 bool simd_place__find(struct simd_place *place, const struct addr_location *al, struct evsel *evsel);
+/* The same in two steps, of which the second decodes the function and fills in the block. */
+bool simd_place__find_function(struct simd_place *place, const struct addr_location *al,
+			       struct evsel *evsel);
+void simd_place__find_block(struct simd_place *place);
 enum simd_lack simd_place__lack(const struct simd_place *place);
 /* Read code at @addr, which counts as a symbol's does. Return how many bytes there are. */
 size_t simd_dso__read(struct simd_dso *dso, u64 addr, u8 *bytes, size_t size);

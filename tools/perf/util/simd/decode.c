@@ -18,7 +18,7 @@
 enum trait {
 	SCALAR_SOURCE, UNARY, COMPARES, MAKES_MASK, ESTIMATES, OPAQUE, ACCUMULATES, INTEGER_WORK,
 	SHIFTS_BYTES, X87_WORK, VECTOR_MASK, BYTE_MASK, EXTRACTS, QWORD_INDEX, TWO_SOURCES, RESIZES,
-	OWN_SOURCE_SIZE, WRONG_SIZE, NR_TRAITS
+	OWN_SOURCE_SIZE, WRONG_SIZE, UNPACKS, NR_TRAITS
 };
 
 /* A mnemonic has a trait if it has one of these blank-separated parts. */
@@ -42,6 +42,7 @@ static const char * const trait_parts[NR_TRAITS] = {
 	[RESIZES]	  = "pmov",
 	[OWN_SOURCE_SIZE] = "pmovzx pmovsx pack pmadd dq bw",
 	[WRONG_SIZE]	  = "sllv srlv shufbit",
+	[UNPACKS]	  = "punpck pmovzx pmovsx pshuf",
 };
 
 struct decoded {
@@ -169,6 +170,8 @@ static enum simd_role role_of(const struct simd_insn *insn, const struct decoded
 		return ROLE_MOVE;
 	if (is(d, INTEGER_WORK) && !is(d, SHIFTS_BYTES))
 		return ROLE_INTEGER;
+	if (is(d, UNPACKS))
+		return ROLE_UNPACK;
 	return d->insn.meta.category == ZYDIS_CATEGORY_LOGICAL ||
 	       d->insn.meta.category == ZYDIS_CATEGORY_LOGICAL_FP ? ROLE_LOGIC : ROLE_MOVE;
 }

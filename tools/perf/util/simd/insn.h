@@ -29,6 +29,8 @@ enum simd_role {
 	ROLE_NONE,
 	/* Moves and shuffles */
 	ROLE_MOVE,
+	/* It widens integers, which code for single numbers has no use for. */
+	ROLE_UNPACK,
 	ROLE_LOGIC,
 	/* Integer arithmetic and conversions, which compilers also use for single numbers */
 	ROLE_INTEGER,

@@ -103,11 +103,7 @@ void simd_report__fprintf(const struct simd_report *report, float min_percent, F
 	     entry < report->entries + report->nr_entries && entry->row->samples &&
 	     percent(entry->row->samples, total) >= min_percent; entry++) {
 		fprintf_entry(entry, total, fp);
-		for (const struct simd_part *part = entry->parts; part < entry->parts + entry->nr_parts;
-		     part++) {
-			if (part->all_samples >= MIN_LOOP_SHARE * total &&
-			    (part->kind != PART_STRAIGHT || part->work.width))
-				fprintf_part(part, total, fp);
-		}
+		for (unsigned int i = 0; i < entry->nr_parts; i++)
+			fprintf_part(&entry->parts[i], total, fp);
 	}
 }

@@ -13,6 +13,9 @@
 #include "../xregs/state-keys.h"
 #include "profile.h"
 
+/* Most functions of a large program have one sample, and decoding them would take most of the time. */
+#define BYTES_PER_SAMPLE	256
+
 struct thread_state {
 	struct simd_moment last;
 	u32 mxcsr;
@@ -66,6 +69,7 @@ void simd_profile__delete(struct simd_profile *profile)
 		struct simd_row *row = entry->pvalue;
 
 		map__put(row->map);
+		free(row->waiting);
 		free(row->block_samples);
 		free(row->counts);
 	}
@@ -83,7 +87,7 @@ static struct simd_moment locate(struct simd_profile *profile, const struct xreg
 
 	addr_location__init(&al);
 	simd_sample__locate(at, &al);
-	if (!simd_place__find(place, &al, at->evsel))
+	if (!simd_place__find_function(place, &al, at->evsel))
 		*place = (struct simd_place) { .addr = at->sample->ip };
 
 	row = simd_map__get(&profile->rows, (long)place->function, sizeof(*row));
@@ -198,30 +202,77 @@ static int add_registers(struct simd_profile *profile, const struct xregs_sample
 	return 0;
 }
 
+static int count_block(struct simd_profile *profile, struct simd_row *row, u64 offset)
+{
+	struct simd_place place = { row->function, row->function->start + offset, 0 };
+
+	simd_place__find_block(&place);
+	profile->lacks[simd_place__lack(&place)]++;
+	if (row->function->lack)
+		return 0;
+
+	row->block_samples = row->block_samples ?: calloc(row->function->graph.nr_blocks, sizeof(u32));
+	if (!row->block_samples)
+		return -ENOMEM;
+	row->block_samples[place.block]++;
+	return 0;
+}
+
+static int count_waiting(struct simd_profile *profile, struct simd_row *row)
+{
+	int err = 0;
+
+	for (; !err && row->nr_waiting; profile->lacks[LACKS_NOTHING]--)
+		err = count_block(profile, row, row->waiting[--row->nr_waiting]);
+	zfree(&row->waiting);
+	return err;
+}
+
+static int add_time(struct simd_profile *profile, struct simd_row *row, u64 offset)
+{
+	u32 *waiting;
+
+	if (row->function->analysed || row->samples * BYTES_PER_SAMPLE >= row->function->size)
+		return count_waiting(profile, row) ?: count_block(profile, row, offset);
+
+	waiting = reallocarray(row->waiting, row->nr_waiting + 1, sizeof(*waiting));
+	if (!waiting)
+		return -ENOMEM;
+	row->waiting = waiting;
+	row->waiting[row->nr_waiting++] = offset;
+	profile->lacks[LACKS_NOTHING]++;
+	return 0;
+}
+
 int simd_profile__add(struct simd_profile *profile, const struct xregs_sample *at)
 {
+	bool user = at->sample->cpumode == PERF_RECORD_MISC_USER;
 	struct simd_place place;
 	struct simd_moment here = locate(profile, at, &place);
-	struct simd_row *row = here.row;
+	int err = here.row ? 0 : -ENOMEM;
 
-	if (!row)
-		return -ENOMEM;
-
-	if (at->evsel == profile->evsel) {
+	if (!err && at->evsel == profile->evsel) {
 		profile->samples++;
-		row->samples++;
+		here.row->samples++;
 		if (place.function)
-			profile->lacks[simd_place__lack(&place)]++;
+			err = add_time(profile, here.row, place.addr - place.function->start);
 		else
-			profile->lacks[at->sample->cpumode == PERF_RECORD_MISC_USER ? LACKS_FILE :
-										      LACKS_KERNEL]++;
+			profile->lacks[user ? LACKS_FILE : LACKS_KERNEL]++;
 	}
-	if (at->evsel == profile->evsel && place.function && !place.function->lack) {
-		row->block_samples = row->block_samples ?:
-				     calloc(place.function->graph.nr_blocks, sizeof(u32));
-		if (!row->block_samples)
+	return err ?: evsel__has_vectors(at->evsel) ? add_registers(profile, at, &here) : 0;
+}
+
+int simd_profile__finish(struct simd_profile *profile, double min_share)
+{
+	struct hashmap_entry *entry;
+	size_t bucket;
+
+	hashmap__for_each_entry((&profile->rows), entry, bucket) {
+		struct simd_row *row = entry->pvalue;
+
+		if (row->waiting && (row->function->analysed || row->samples >= min_share * profile->samples) &&
+		    count_waiting(profile, row))
 			return -ENOMEM;
-		row->block_samples[place.block]++;
 	}
-	return evsel__has_vectors(at->evsel) ? add_registers(profile, at, &here) : 0;
+	return 0;
 }

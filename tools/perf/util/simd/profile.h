@@ -25,6 +25,8 @@ struct simd_row {
 	struct simd_function *function;
 	struct map *map;
 	u64 samples;
+	/* The offsets of its samples, while they are too few to decode the function for */
+	u32 *waiting, nr_waiting;
 	/* By block. A function without code has none. */
 	u32 *block_samples;
 	/* Outside of loops, and then for each loop. NULL until a sample has registers. */
@@ -68,5 +70,7 @@ void simd_profile__delete(struct simd_profile *profile);
 /* MXCSR is sticky, so this needs each sample in the order of time, whatever the filters. */
 int simd_profile__follow(struct simd_profile *profile, const struct xregs_sample *at);
 int simd_profile__add(struct simd_profile *profile, const struct xregs_sample *at);
+/* Decode the functions that are still waiting and have at least @min_share of the samples. */
+int simd_profile__finish(struct simd_profile *profile, double min_share);
 
 #endif /* __PERF_SIMD_PROFILE_H */

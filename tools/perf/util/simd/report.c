@@ -22,6 +22,8 @@ struct sums {
 	struct map *map;
 	struct simd_part *loops, *unrolled;
 	bool with_lines;
+	/* The samples that the shares count from, or 0 to show all */
+	u64 total;
 };
 
 static void add_counts(struct simd_counts *sum, const struct simd_counts *more)
@@ -89,10 +91,13 @@ static void add_part(struct sums *sums, struct simd_part part, enum simd_part_ki
 	part.kind = kind;
 	part.depth = depth;
 	part.address = map__rip_2objdump(sums->map, sums->function->start + header->start);
-	part.line = simd_line__of_loop(sums->map, sums->function, loop);
 	part.is_remainder = kind == PART_UNROLLED;
 	if (kind == PART_LOOP && !part.samples && graph->loops[loop].nr_blocks <= MAX_UNIFORM_BLOCKS)
 		part.work = graph->loops[loop].work;
+	if (part.all_samples < (sums->entry->work.width ? MIN_LOOP_SHARE : MIN_INTEGER_SHARE) * sums->total)
+		return;
+
+	part.line = simd_line__of_loop(sums->map, sums->function, loop);
 	if (kind == PART_LOOP && header->after != NO_LOOP &&
 	    part.work.width < graph->loops[header->after].work.width)
 		part.is_remainder = simd_line__equal(part.line,
@@ -136,25 +141,25 @@ static int list_parts(struct sums *sums)
 	entry->parts = hot ? calloc(parts, sizeof(*entry->parts)) : NULL;
 	if (entry->parts) {
 		add_loops_in(sums, NO_LOOP, 0, hot, nr);
-		sums->loops->all_samples = sums->loops->samples;
-		if (sums->loops->samples)
+		if (sums->loops->work.width && sums->loops->samples >= MIN_LOOP_SHARE * sums->total)
 			entry->parts[entry->nr_parts++] = *sums->loops;
 	}
 	free(hot);
 	return entry->parts ? 0 : -ENOMEM;
 }
 
-static int fill_entry(struct simd_entry *entry, bool with_parts)
+static int fill_entry(struct simd_entry *entry, u64 total)
 {
 	const struct simd_row *row = entry->row;
-	struct sums sums = { entry, row->function, row->map, NULL, NULL, with_parts };
+	bool with_parts = row->samples >= MIN_FUNCTION_SHARE * total;
+	struct sums sums = { entry, row->function, row->map, NULL, NULL, with_parts, total };
 	u32 nr = row->function ? row->function->graph.nr_loops + 1 : 1;
 	int err = 0;
 
 	for (u32 i = 0; row->counts && i < nr; i++)
 		add_counts(&entry->counts, &row->counts[i]);
 	if (!row->block_samples) {
-		entry->unknown = row->samples;
+		entry->unknown = row->samples - row->nr_waiting;
 		return 0;
 	}
 
@@ -226,8 +231,7 @@ FILE *simd_report__say(struct simd_report *report, enum simd_kind kind, u64 cost
 	return fp;
 }
 
-int simd_report__build(struct simd_report *report, const struct simd_profile *profile,
-		       double min_share)
+int simd_report__build(struct simd_report *report, const struct simd_profile *profile, bool all)
 {
 	struct hashmap_entry *slot;
 	size_t bucket;
@@ -241,10 +245,8 @@ int simd_report__build(struct simd_report *report, const struct simd_profile *pr
 		report->entries[report->nr_entries++] = simd_entry__of(slot->pvalue);
 	qsort(report->entries, report->nr_entries, sizeof(*report->entries), by_samples);
 
-	for (size_t i = 0; i < report->nr_entries && !report->err; i++) {
-		report->err = fill_entry(&report->entries[i],
-					 report->entries[i].row->samples >= min_share * profile->samples);
-	}
+	for (size_t i = 0; i < report->nr_entries && !report->err; i++)
+		report->err = fill_entry(&report->entries[i], all ? 0 : profile->samples);
 	if (!report->err) {
 		simd_report__add_findings(report);
 		simd_report__add_notes(report);

@@ -12,7 +12,9 @@
 #define FEW_SAMPLES	30
 /* With fewer, no loop is called hot. */
 #define HOT_SAMPLES	10
-/* The table leaves out the loops that have less. */
+/* The least shares for a row in the table: of a loop's function, of a loop there if the function has no arithmetic, and of any other loop */
+#define MIN_FUNCTION_SHARE	0.01
+#define MIN_INTEGER_SHARE	0.02
 #define MIN_LOOP_SHARE	0.002
 
 enum { WIDTH_SCALAR, WIDTH_128, WIDTH_256, WIDTH_512, NR_WIDTHS };
@@ -82,9 +84,8 @@ struct simd_report {
 	int err;
 };
 
-/* Functions with under @min_share of the samples get no parts, as source lines are costly. */
-int simd_report__build(struct simd_report *report, const struct simd_profile *profile,
-		       double min_share);
+/* Source lines are costly, so without @all only the hot loops of hot functions become parts. */
+int simd_report__build(struct simd_report *report, const struct simd_profile *profile, bool all);
 void simd_report__exit(struct simd_report *report);
 
 /* Name the function of @row. */

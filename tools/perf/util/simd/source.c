@@ -159,10 +159,19 @@ static void add_body(struct points *points, struct simd_function *function, int 
 	}
 }
 
+static bool any_has_line(struct map *map, const struct points *points, struct simd_line line)
+{
+	for (unsigned int i = 0; i < points->nr; i++) {
+		if (simd_line__equal(simd_line__at(map, points->addr[i]), line))
+			return true;
+	}
+	return false;
+}
+
 struct simd_line simd_line__of_loop(struct map *map, struct simd_function *function, int loop)
 {
 	const struct simd_graph *graph = &function->graph;
-	struct points points = { .nr = 0 };
+	struct points points = { .nr = 0 }, body = { .nr = 0 };
 	struct simd_line *line;
 
 	function->lines = function->lines ?: calloc(graph->nr_loops, sizeof(*line));
@@ -179,7 +188,14 @@ struct simd_line simd_line__of_loop(struct map *map, struct simd_function *funct
 			points.addr[points.nr++] = function->start + bb[1].start - bb->last_length;
 	}
 	*line = first_common_line(map, &points);
-	if (!line->file) {
+
+	/* A branch that the compiler has made up has the line of whatever comes before it. */
+	add_body(&body, function, loop, ROLE_MOVE);
+	if (line->file && any_has_line(map, &body, *line)) {
+		for (unsigned int i = 0; i < points.nr; i++)
+			body.addr[body.nr < MAX_POINTS ? body.nr++ : MAX_POINTS - 1 - i] = points.addr[i];
+		*line = first_common_line(map, &body);
+	} else if (!line->file) {
 		points.nr = 0;
 		add_body(&points, function, loop, ROLE_NONE);
 		*line = first_common_line(map, &points);

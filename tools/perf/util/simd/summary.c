@@ -96,8 +96,8 @@ int simd_summary__fprintf(struct simd_summary *summary, struct evlist *evlist, f
 		simd_profile__of(&summary->profiles, evlist__first(evlist));
 
 	list_for_each_entry(profile, &summary->profiles, node) {
-		if (!err)
-			err = simd_report__build(&reports[nr++], profile, summary->json ? 0 : MIN_LOOP_SHARE);
+		err = err ?: simd_profile__finish(profile, summary->json ? 0 : MIN_LOOP_SHARE) ?:
+		      simd_report__build(&reports[nr++], profile, summary->json);
 	}
 
 	if (!err && !nr)

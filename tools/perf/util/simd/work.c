@@ -74,7 +74,7 @@ struct simd_work simd_tally__work(const struct simd_tally *tally)
 	struct simd_work work = tally->widest[ROLE_FLOAT];
 	u32 lanes = tally->lanes[ROLE_FLOAT];
 
-	if (tally->streams || !has_scalars) {
+	if (tally->streams || !has_scalars || (tally->lanes[ROLE_UNPACK] && !tally->scalars)) {
 		simd_work__merge(&work, &tally->widest[ROLE_INTEGER]);
 		lanes += tally->lanes[ROLE_INTEGER];
 	}
