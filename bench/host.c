@@ -2,8 +2,8 @@
 /*
  * The series' own save and copy code on this CPU, in TSC ticks a sample, beside
  * the floor and beside a call and a put for each qword. All three fill a ring
- * of pages, and the first and the last must fill it alike. Then XMM0 alone, by
- * XSAVE and by a move.
+ * of pages, and the first and the last must fill it alike. Then the clearing of a
+ * kernel FPU section, and the two encodings of a move while the upper halves are in use.
  */
 #include <cpuid.h>
 #include <stdio.h>
@@ -11,7 +11,6 @@
 #include <string.h>
 
 #include "kernel.h"
-#include "../arch/x86/kernel/fpu/live.h"
 #include "../arch/x86/kernel/fpu/sample_area.h"
 #include "../arch/x86/events/xregs_copy.h"
 
@@ -31,8 +30,6 @@ static union {
 
 static struct area_layout layout = { .part[FPU_XMM] = 160 };
 static u32 xfeatures, vectors, preds;
-/* As a mask that the compiler does not know */
-u32 xmm0 = 1;
 static unsigned int qwords, bytes;
 
 /* The kernel's memcpy() on a CPU with fast strings. */
@@ -99,22 +96,25 @@ static OPAQUE void by_qword(struct perf_output_handle *handle)
 	}
 }
 
-static OPAQUE void xmm0_by_xsave(struct perf_output_handle *handle)
+/* XRSTOR of a header without components puts them all into their initial state. */
+static OPAQUE void clear_section(struct perf_output_handle *handle)
 {
-	struct fpu_view view;
+	static struct {
+		struct xregs_state state;
+		char components[PAGE];
+	} cleared = { .state.legacy = { [24] = 0x80, 0x1f } };
 
-	area_save(&area.state, BIT(XFEATURE_SSE));
-	area_view(&view, &area, &layout, area.state.xfeatures & BIT(XFEATURE_SSE));
-	put_simd(handle, &view, xmm0, PERF_X86_XMM_QWORDS, 0, 0);
+	asm volatile("xrstor64 %0" : : "m" (cleared), "a" (xfeatures), "d" (0));
 }
 
-static OPAQUE void xmm0_by_move(struct perf_output_handle *handle)
+static OPAQUE void xmm0_by_movups(struct perf_output_handle *handle)
 {
-	union reg_value value;
+	asm volatile("movups %%xmm0, (%0); vpor %%ymm1, %%ymm1, %%ymm1" : : "r" (ring) : "memory");
+}
 
-	read_live(&value, XMM_SIZE, __ffs64(xmm0));
-	put_counts(handle, hweight32(xmm0), PERF_X86_XMM_QWORDS, 0, 0);
-	put_qwords(handle, (u64 *)value.bytes, PERF_X86_XMM_QWORDS);
+static OPAQUE void xmm0_by_vmovups(struct perf_output_handle *handle)
+{
+	asm volatile("vmovups %%xmm0, (%0); vpor %%ymm1, %%ymm1, %%ymm1" : : "r" (ring) : "memory");
 }
 
 static OPAQUE long batch(void (*sample)(struct perf_output_handle *))
@@ -177,12 +177,13 @@ int main(void)
 		unsigned int bytes;
 	} ways[] = {
 		{ "floor", the_floor }, { "series", series }, { "by_qword", by_qword },
-		{ "xmm0_by_xsave", xmm0_by_xsave, 48 }, { "xmm0_by_move", xmm0_by_move, 48 },
+		{ "clear_section", clear_section, 1 },
+		{ "xmm0_by_movups", xmm0_by_movups, 16 }, { "xmm0_by_vmovups", xmm0_by_vmovups, 16 },
 	};
 	static long ticks[ARRAY_SIZE(ways)][ROUNDS];
 
 	set_up();
-	if (!fill_alike(by_qword, series) || !fill_alike(xmm0_by_xsave, xmm0_by_move)) {
+	if (!fill_alike(by_qword, series)) {
 		fputs("the series' code wrote other bytes than it should\n", stderr);
 		return 1;
 	}

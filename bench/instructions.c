@@ -198,6 +198,30 @@ static void measure_argument(const char *name, const char *fetch)
 	write_file("/sys/kernel/tracing/events/bench/hit/enable", "0");
 }
 
+static int section;
+
+static void run_section(void)
+{
+	section_run(section);
+}
+
+/* What an event that samples the kernel's own vectors adds to each FPU section of the machine. */
+static void measure_section(void)
+{
+	struct perf_event_attr attr = new_attr();
+	long without;
+
+	state_fill(&state, OWNER_KERNEL, 0, X_ALL);
+	section = section_open(&state, 0);
+	without = mean_ticks(run_section, NULL);
+
+	source_attr(&attr, PMU);
+	ask_all(&attr, cpu.usable);
+	attr.exclude_kernel = 0;
+	if (event_open(&attr, 0, -1) >= 0)
+		printf("kernel_fpu_section %ld 0\n", mean_ticks(run_section, NULL) - without);
+}
+
 /* A second of work with all registers in use, for perf to record. */
 static long loop(void)
 {
@@ -240,5 +264,6 @@ int main(int argc, char **argv)
 	}
 	measure_argument("u64", "%di:u64");
 	measure_argument("f64", "%xmm0:f64");
+	measure_section();
 	return 0;
 }

@@ -9,6 +9,7 @@
 
 #define CONFIG_X86_64
 #define __maybe_unused	__attribute__((__unused__))
+#define __uninitialized
 #define likely(x)	__builtin_expect(!!(x), 1)
 #define unlikely(x)	__builtin_expect(!!(x), 0)
 #define __ffs64		__builtin_ctzll

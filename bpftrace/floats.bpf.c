@@ -21,7 +21,7 @@ u64 __floats_read(u64 nr)
 {
 	u64 bits;
 
-	return nr > 15 || bpf_read_user_xreg(&bits, sizeof(bits), DWARF_XMM0 + nr) ? UNKNOWN : bits;
+	return nr > 7 || bpf_read_user_xreg(&bits, sizeof(bits), DWARF_XMM0 + nr) ? UNKNOWN : bits;
 }
 
 u64 __floats_read_f32(u64 nr)

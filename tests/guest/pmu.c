@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The drivers, against a PMU that is as awkward as it may be. */
 #include <sys/klog.h>
+#include <linux/bpf.h>
 #include <linux/hw_breakpoint.h>
 
 #include "model.h"
@@ -146,12 +147,57 @@ TEST_F(pebs, kernel_record_unprivileged)
 
 	become_nobody(1);
 	kernel_records(_metadata, &self->attr, section, NOT_CAPTURED);
+}
 
-	/* The legacy bits are as they always were. */
-	self->attr.sample_simd_regs_enabled = 0;
-	self->attr.sample_regs_user = PERF_REG_EXTENDED_MASK;
-	self->attr.sample_regs_intr = PERF_REG_EXTENDED_MASK;
-	kernel_records(_metadata, &self->attr, section, RIGHT);
+static void ask_legacy(struct perf_event_attr *attr)
+{
+	attr->sample_simd_regs_enabled = 0;
+	attr->sample_regs_user = PERF_REG_EXTENDED_MASK;
+	attr->sample_regs_intr = PERF_REG_EXTENDED_MASK;
+}
+
+TEST_F(pebs, legacy_kernel_record)
+{
+	ask_legacy(&self->attr);
+	kernel_records(_metadata, &self->attr, section_open(&kernel, 10000), RIGHT);
+}
+
+/* The legacy bits have nothing but zeros to say "not captured" with. */
+TEST_F(pebs, legacy_kernel_record_unprivileged)
+{
+	int section = section_open(&kernel, 10000);
+
+	become_nobody(1);
+	ask_legacy(&self->attr);
+	kernel_records(_metadata, &self->attr, section, NOT_CAPTURED);
+}
+
+/* Its general registers are those of the record, and the CPU's vectors are of a later moment. */
+TEST_F(pebs, bpf_output_is_not_captured)
+{
+	struct perf_event_attr attr = new_attr();
+	struct ring *precise = open_idle(&self->attr), *ring;
+	struct tally tally;
+
+	ASSERT_TRUE(source_attr(&attr, BPF_OUTPUT));
+	ask_all(&attr, cpu.usable);
+	ring = ring_open(&attr, 0, -1, 64);
+	attach_bpf(precise->fd, BPF_PROG_TYPE_PERF_EVENT, ring->fd, 4);
+
+	knob(MODEL_SKID, 2000);
+	state_load(&first);
+	ring_enable(ring);
+	ring_enable(precise);
+	knob(MODEL_OVERFLOW_IN, 50);
+	spin(100);
+	state_load(&second);
+	spin(2000);
+	ring_disable(precise);
+
+	tally = ring_judge(ring, &first.values);
+	ASSERT_EQ(1, tally.samples);
+	ASSERT_EQ(1, tally.side[USER][NOT_CAPTURED]);
+	ASSERT_EQ(1, tally.side[INTR][NOT_CAPTURED]);
 }
 
 /* Each part is unwritten in turn, right after a record that had them all. */

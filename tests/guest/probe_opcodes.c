@@ -6,6 +6,7 @@
 #include <elf.h>
 #include <setjmp.h>
 #include <sys/mman.h>
+#include <linux/bpf.h>
 
 #include "probes.h"
 
@@ -226,6 +227,30 @@ TEST_F_TIMEOUT(probes, each_opcode, 600)
 	ASSERT_GE(nr_slots, cpu.usable & X_OPMASK ? 1400 : 600);
 }
 
+/* Return 0, or the kernel's reason not to attach a BPF program there with uprobe_multi. */
+static int attach_multi(unsigned long offset)
+{
+	const struct bpf_insn program[] = { { BPF_ALU64 | BPF_MOV | BPF_K }, { BPF_JMP | BPF_EXIT } };
+	union bpf_attr attr;
+	int fd;
+
+	memset(&attr, 0, sizeof(attr));
+	attr.prog_type = BPF_PROG_TYPE_KPROBE;
+	attr.expected_attach_type = BPF_TRACE_UPROBE_MULTI;
+	attr.insns = (unsigned long)program;
+	attr.insn_cnt = ARRAY_SIZE(program);
+	attr.license = (unsigned long)"GPL";
+	fd = syscall(SYS_bpf, BPF_PROG_LOAD, &attr, sizeof(attr));
+
+	memset(&attr, 0, sizeof(attr));
+	attr.link_create.prog_fd = fd;
+	attr.link_create.attach_type = BPF_TRACE_UPROBE_MULTI;
+	attr.link_create.uprobe_multi.path = (unsigned long)FILE_NAME;
+	attr.link_create.uprobe_multi.offsets = (unsigned long)&offset;
+	attr.link_create.uprobe_multi.cnt = 1;
+	return syscall(SYS_bpf, BPF_LINK_CREATE, &attr, sizeof(attr)) < 0 ? errno : 0;
+}
+
 TEST_F(probes, refused_with_the_reason)
 {
 	static const struct {
@@ -236,6 +261,13 @@ TEST_F(probes, refused_with_the_reason)
 		{ "\xf0\xff\x07", EOPNOTSUPP, "Cannot step" },	/* lock incl (%rdi) */
 		{ "\x66\x66\x48\xe8", EOPNOTSUPP, "Cannot step" },	/* a call for TLS */
 		{ "\xcc", EOPNOTSUPP, "Cannot step" },
+		{ "\x0f\x05", EOPNOTSUPP, "Cannot step" },		/* syscall */
+		{ "\x0f\x34", EOPNOTSUPP, "Cannot step" },		/* sysenter */
+		{ "\xcd\x80", EOPNOTSUPP, "Cannot step" },		/* int $0x80 */
+		{ "\x48\xcf", EOPNOTSUPP, "Cannot step" },		/* iretq */
+		{ "\xff\x1f", EOPNOTSUPP, "Cannot step" },		/* lcall *(%rdi) */
+		{ "\xc7\xf8", EOPNOTSUPP, "Cannot step" },		/* xbegin */
+		{ "\x0f\x01\xd7", EOPNOTSUPP, "Cannot step" },		/* enclu */
 		{ "\xc4\xe2\x78\xff\xc0", ENOEXEC, "no known instruction" },
 		{ "\x3e\xff\xe0" },					/* notrack jmp *%rax */
 		{ "\xc4\xe3\xf9\x6b\xc2\x10" },				/* FMA4's vfmaddsd */
@@ -262,7 +294,35 @@ TEST_F(probes, refused_with_the_reason)
 
 		fd = event_open(&attr, 0, -1);
 		EXPECT_EQ(rows[i].error, fd < 0 ? -fd : 0) TH_LOG("row %u", i);
+		EXPECT_EQ(rows[i].error, attach_multi(SLOT * FIRST_SLOT)) TH_LOG("row %u", i);
 	}
+}
+
+/* Each of these keeps the task's IP or flags somewhere, and must not keep those of the step. */
+extern char probed_pushf[], probed_ljmp[], probed_lret[];
+
+static __attribute__((__noipa__)) void keep_state(void)
+{
+	asm volatile("sub $128, %%rsp\n"
+		     "probed_pushf: pushf; popf; nop\n"
+		     "mov %%cs, %%eax; push %%rax; lea 1f(%%rip), %%rax; push %%rax\n"
+		     "probed_lret: lretq\n"
+		     "1: mov %%cs, %%eax; push %%rax; lea 2f(%%rip), %%rax; push %%rax\n"
+		     "probed_ljmp: rex.W ljmp *(%%rsp)\n"
+		     "2: add $144, %%rsp" : : : "rax", "memory");
+}
+
+TEST_F(probes, flags_and_far_transfers)
+{
+	char * const places[] = { probed_pushf, probed_lret, probed_ljmp };
+	unsigned long hits[ARRAY_SIZE(places)];
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(places); i++)
+		ASSERT_EQ(0, probe_add("/root/probe_opcodes", file_offset(places[i])));
+	with_probes(keep_state);
+	ASSERT_EQ(ARRAY_SIZE(places), probes_finish(hits));
+	for (unsigned int i = 0; i < ARRAY_SIZE(places); i++)
+		EXPECT_EQ(1, hits[i]) TH_LOG("place %u", i);
 }
 
 TEST_HARNESS_MAIN

@@ -6,8 +6,6 @@
  * series without a step back, so stale values show as well as foreign ones. So
  * must what fpu_read_user_reg() gives in the same NMIs. Where the CPU has them,
  * the task runs with a shadow stack and with a buffer that has grown for AMX.
- * With FEW set, the event asks only for two XMM registers in REGS_USER, which have
- * a path of their own.
  */
 #include <limits.h>
 #include <sys/ioctl.h>
@@ -66,15 +64,10 @@ static struct perf_event_attr sweep_attr(void)
 	};
 
 	masks.regs |= MXCSR_BIT | (cpu.shadow_stack ? SSP_BIT : 0);
-	if (getenv("FEW")) {
-		masks = (struct masks) { .vectors = BIT(1) | BIT(7) };
-		qwords = 2;
-	}
 	if (!source_attr(&attr, PMU))
 		ksft_exit_fail_msg("there is no PMU\n");
 	ask(&attr, USER, qwords, masks);
-	if (!getenv("FEW"))
-		ask(&attr, INTR, qwords, masks);
+	ask(&attr, INTR, qwords, masks);
 	attr.exclude_kernel = 0;
 	attr.sample_period = 1 << 30;
 	attr.watermark = 1;
@@ -348,7 +341,7 @@ static void sweep_section(struct __test_metadata *_metadata, sweep_data *self, i
 	section_run(section);
 	end(self->ring);
 	check(_metadata, self, 2000);
-	ASSERT_EQ(self->may_see_kernel && !getenv("FEW"), self->kernel_seen >= 40);
+	ASSERT_EQ(self->may_see_kernel, self->kernel_seen >= 40);
 }
 
 SWEEP(kernel_section)

@@ -14,7 +14,7 @@ OWN := -isystem $(HEADERS) -I$(HERE)/.. -I$(HERE)/../../../vm/bochs -I$(HERE)/..
        -fno-strict-aliasing -fno-tree-loop-distribute-patterns
 LDLIBS := $(LIBBPF) -lelf -lz
 
-all: bpf_selftests sweep_bpf kfunc
+all: bpf_selftests bpf_usdt urandom_read sweep_bpf kfunc
 
 $(LIBBPF):
 	mkdir -p libbpf
@@ -30,15 +30,33 @@ vmlinux.h:
 BPF_CC = clang -target bpf -O2 -g -Wall -Werror -Wno-missing-declarations -fms-extensions \
 	 -Wno-microsoft-anon-tag -D__TARGET_ARCH_x86 -I. -Ilibbpf/include -isystem $(HEADERS) -c -o $@ $<
 
-user_xreg.o usdt_floats.o: %.o: $(SELFTESTS)/bpf/progs/%.c vmlinux.h $(LIBBPF)
+user_xreg.o usdt_floats.o test_usdt_multispec.o test_urandom_usdt.o: %.o: $(SELFTESTS)/bpf/progs/%.c vmlinux.h $(LIBBPF)
 	$(BPF_CC)
 
 reader.o: reader.bpf.c $(LIBBPF)
 	$(BPF_CC) -I$(HERE)/../../../vm/module
 
+SELFTEST_CC = $(CC) $(CFLAGS) -I$(SELFTESTS)/bpf -I$(LINUX)/tools/include -I$(LINUX)/tools/include/uapi \
+	      -I$(LINUX)/tools/arch/x86/include -I$(LINUX)/tools/lib -o $@
+
 bpf_selftests: selftests.c user_xreg.skel.h usdt_floats.skel.h
-	$(CC) $(CFLAGS) -I$(SELFTESTS)/bpf -I$(LINUX)/tools/include -I$(LINUX)/tools/include/uapi \
-		-I$(LINUX)/tools/arch/x86/include -I$(LINUX)/tools/lib -o $@ $< $(LDLIBS)
+	$(SELFTEST_CC) $< $(LDLIBS)
+
+# The kernel's own test of USDT, with its two objects linked into one, and the programs that it traces.
+test_usdt_base.o: $(SELFTESTS)/bpf/progs/test_usdt.c vmlinux.h $(LIBBPF)
+	$(BPF_CC)
+
+test_usdt.o: test_usdt_base.o test_usdt_multispec.o
+	$(BPFTOOL) gen object $@ $^
+
+bpf_usdt: selftests.c test_usdt.skel.h test_urandom_usdt.skel.h
+	$(SELFTEST_CC) -DKERNELS_USDT -Wno-error $< $(wildcard $(SELFTESTS)/bpf/usdt_[12].c) $(LDLIBS)
+
+liburandom_read.so: $(addprefix $(SELFTESTS)/bpf/urandom_read_lib,1.c 2.c)
+	$(SELFTEST_CC) -shared -fpic $^ -Wl,--version-script=$(SELFTESTS)/bpf/liburandom_read.map
+
+urandom_read: $(addprefix $(SELFTESTS)/bpf/urandom_read,.c _aux.c) liburandom_read.so
+	$(SELFTEST_CC) -Wno-error $(filter %.c,$^) -L. -lurandom_read -Wl,-rpath=.
 
 sweep_bpf: sweep.c reader.c $(LIB) reader.skel.h
 kfunc: kfunc.c $(LIB) reader.skel.h

@@ -1,14 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * bpf_selftests [usdt]: the series' tests of selftests/bpf, with results in TAP. The kernel's
- * test_progs would need a newer compiler, its test modules and a far larger configuration.
+ * bpf_selftests [usdt]: the series' tests of selftests/bpf, or built as bpf_usdt the kernel's
+ * own test of USDT, with results in TAP. The kernel's test_progs would need a newer compiler,
+ * its test modules and a far larger configuration.
  */
+#ifdef KERNELS_USDT
+#include "prog_tests/usdt.c"
+#else
 #include "prog_tests/usdt_floats.c"
 #include "prog_tests/user_xreg.c"
+#endif
 
 struct test_env env;
 static char *current;
 static bool failed, skipped;
+static int results;
 
 void test__fail(void)
 {
@@ -22,6 +28,7 @@ void test__skip(void)
 
 void test__end_subtest(void)
 {
+	results += current || failed || skipped;
 	if (current || failed || skipped)
 		printf("%sok - %s%s\n", failed ? "not " : "", current ?: "set-up",
 		       skipped ? " # SKIP" : "");
@@ -39,10 +46,15 @@ bool test__start_subtest(const char *name)
 
 int main(int argc, char **argv)
 {
+#ifdef KERNELS_USDT
+	test_usdt();
+#else
 	if (argc < 2)
 		test_user_xreg();
 	test__end_subtest();
 	test_usdt_floats();
+#endif
 	test__end_subtest();
+	printf("1..%d\n", results);
 	return 0;
 }
