@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Fortran."""
+from program import Program, Value, leaves_of, literals
+
+KINDS = {"b": 1, "h": 2, "i": 4, "I": 8, "q": 8, "f": 4, "d": 8}
+
+
+class Fortran(Program):
+    NAME, SUFFIX, FLAGS = "Fortran", "f90", "-g -fno-inline -ffree-line-length-none"
+    COMMANDS = QUICK = ["gfortran -O0", "gfortran -O2"]
+    SCALARS = {code: f"{'real' if code in 'fd' else 'integer'}({kind})"
+               for code, kind in KINDS.items()}
+    SHAPES = ["struct", "complex", "array"]
+    STYLES = ["pointer", "public", "private"]
+    data = ""
+
+    def literal(self, code, number):
+        return f"{number}_{KINDS[code]}"
+
+    def struct(self, name, depth):
+        members, kind = self.members(name, depth), self.type_name()
+        fields = "".join(f"  {member.type} :: m{i}\n" for i, member in enumerate(members))
+        self.data += f"type {kind}\n{fields}end type\n"
+        return Value(f"type({kind})", f"{kind}({literals(members)})", leaves_of(members))
+
+    def complex(self, name, depth):
+        code, parts = self.parts(name)
+        return Value(f"complex({KINDS[code]})", f"({literals(parts)})", leaves_of(parts))
+
+    def array(self, name, depth):
+        elements = self.elements(name)
+        return Value(f"{elements[0].type}, dimension({len(elements)})", f"[{literals(elements)}]",
+                     leaves_of(elements))
+
+    def function(self, name, style):
+        names = self.argument_names()
+        args = [self.value(arg) for arg in names]
+        result = self.value("retval", shapes=["struct", "complex"])
+        for i, value in enumerate([*args, result]):
+            self.data += f"{value.type} :: {name}_in{i} = {value.literal}, {name}_out{i}\n"
+
+        self.text += f"function {name}({', '.join(names)})\n  {result.type} :: {name}\n"
+        for i, arg in enumerate(args):
+            ways = ["", ", intent(in)"] + [", value"] * 2 * ("dimension" not in arg.type)
+            self.text += f"  {arg.type}{self.draw.choice(ways)} :: a{i}\n"
+        self.text += "".join(f"  {name}_out{i} = a{i}\n" for i in range(len(args)))
+        self.text += f"  {name} = {name}_in{len(args)}\nend function\n"
+
+        self.expect(name, style, args, [result])
+        passed = ", ".join(f"{name}_in{i}" for i in range(len(args)))
+        if style == "pointer":
+            self.data += f"procedure({name}), pointer :: {name}_pointer\n"
+            return (f"  if (idle == 0) {name}_pointer => {name}\n"
+                    f"  {name}_out{len(args)} = {name}_pointer({passed})")
+        self.data += f"{style} :: {name}\n"
+        return f"  {name}_out{len(args)} = {name}({passed})"
+
+    def source(self, calls):
+        return (f"module drawn\ninteger, volatile :: idle = 0\n{self.data}contains\n{self.text}"
+                f"subroutine run\n{calls}\nend subroutine\nend module\n"
+                "use drawn\ncall run\nend\n")

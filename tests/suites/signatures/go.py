@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Go."""
+from program import Program, Value, leaves_of, literals
+
+GROW = "//go:noinline\nfunc touch(pad *[8192]byte) { pad[1]++ }\n"
+
+
+class Go(Program):
+    # perf would inflate the runtime's DWARF anew for each probe.
+    NAME, SUFFIX, FLAGS = "Go", "go", "-ldflags=-compressdwarf=false"
+    COMMANDS = QUICK = ["go build -gcflags='-N -l'", "go build"]
+    PREFIX = "main."
+    SCALARS = {"b": "int8", "h": "int16", "i": "int32", "I": "uint32", "q": "int64",
+               "f": "float32", "d": "float64"}
+    SHAPES = ["struct", "struct", "complex", "array"]
+    # A function that "grows" its stack has it moved, and then starts again at its entry.
+    STYLES = ["one result", "results", "named results", "grows"]
+
+    def struct(self, name, depth):
+        members, kind = self.members(name, depth), self.type_name()
+        fields = "; ".join(f"m{i} {member.type}" for i, member in enumerate(members))
+        self.text += f"type {kind} struct {{ {fields} }}\n"
+        return Value(kind, f"{kind}{{{literals(members)}}}", leaves_of(members))
+
+    def complex(self, name, depth):
+        code, parts = self.parts(name)
+        return Value("complex64" if code == "f" else "complex128", f"complex({literals(parts)})",
+                     leaves_of(parts))
+
+    def array(self, name, depth):
+        elements = self.elements(name)
+        kind = f"[{len(elements)}]{elements[0].type}"
+        return Value(kind, f"{kind}{{{literals(elements)}}}", leaves_of(elements))
+
+    def function(self, name, style):
+        args, several = [self.value(arg) for arg in self.argument_names()], self.draw.randint(2, 4)
+        names = {"results": [f"retval_{i}" for i in range(several)],
+                 "named results": [f"r{i}" for i in range(several)]}.get(style, ["retval"])
+        results = [self.value(result) for result in names]
+        for i, value in enumerate(args + results):
+            self.text += f"var {name}_in{i}, {name}_out{i} {value.type} = "
+            self.text += f"{value.literal}, *new({value.type})\n"
+
+        declared = ", ".join(f"a{i} {arg.type}" for i, arg in enumerate(args))
+        returned = ", ".join(f"r{i} " * (style == "named results") + result.type
+                             for i, result in enumerate(results))
+        body = "".join(f"\t{name}_out{i} = a{i}\n" for i in range(len(args)))
+        body += "\tvar pad [8192]byte\n\ttouch(&pad)\n" * (style == "grows")
+        inputs = [f"{name}_in{i}" for i in range(len(args + results))]
+        self.text += (f"//go:noinline\nfunc {name}({declared}) ({returned}) {{\n{body}"
+                      f"\treturn {', '.join(inputs[len(args):])}\n}}\n")
+
+        self.expect(name, style, args, results)
+        return f"\tgo func() {{ {name}({', '.join(inputs[:len(args)])}); done <- true }}(); <-done"
+
+    def source(self, calls):
+        return (f"package main\n{GROW}{self.text}"
+                f"func main() {{\n\tdone := make(chan bool)\n{calls}\n}}\n")

@@ -1,0 +1,55 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Compare what perf printed with what a program passed."""
+import re
+import struct
+from collections import Counter
+
+
+def fields(text):
+    """Each scalar's name and text. A tuple's members are __0 and so on in DWARF."""
+    for name, value in re.findall(r"(\w+)=(\S+)", text):
+        name = re.sub("_+", "_", "retval" if name == "arg1" else name)
+        if value.startswith("{"):
+            for i, element in enumerate(value.strip("{}").split(",")):
+                yield f"{name}_{i}", element
+        elif name != "this":
+            yield name, value
+
+
+def agrees(text, code, number):
+    """Hex is the bits of a whole register, of which an integer has the lowest."""
+    if text.startswith("0x"):
+        return code not in "fd" and (int(text, 16) - number) % (1 << 8 * struct.calcsize(code)) == 0
+    if code in "fd":
+        return struct.pack(code, float(text)) == struct.pack(code, number)
+    return text == str(number)
+
+
+def judge_hit(leaves, text):
+    """Return the names that are right, and a complaint for each wrong field."""
+    right, wrong = set(), []
+    for name, value in fields(text):
+        # Where perf does not take a struct of integers apart, it shows the first word.
+        leaf = next((leaf for leaf in leaves if f"{leaf}_".startswith(f"{name}_")), None)
+        if value == "(fault)":
+            continue
+        if not leaf:
+            wrong.append(f"{name}={value} was not passed")
+        elif agrees(value, *leaves[leaf]):
+            right.add(leaf)
+        else:
+            wrong.append(f"{name}={value}, but {leaf} is {leaves[leaf][1]}")
+    return right, wrong
+
+
+def judge(probe, hits):
+    """Return the counts of values, and the complaints. A refused probe's hits are None."""
+    counts, complaints = Counter(), []
+    if hits is not None and len(hits) != probe.calls:
+        return Counter(miscounted=1), [f"{len(hits)} hits for {probe.calls} calls"]
+    for text in hits or [""] * probe.calls:
+        right, wrong = judge_hit(probe.leaves, text)
+        counts.update(right=len(right), wrong=len(wrong),
+                      refused=max(len(probe.leaves) - len(right) - len(wrong), 0))
+        complaints += wrong
+    return counts, complaints
