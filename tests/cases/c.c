@@ -4,6 +4,7 @@
 struct knob { double gain; long id; };
 struct point { double x, y; };
 struct matrix { double m[2][3]; };
+struct matrix matrix = { { { 11, 12, 13 }, { 21, 22, 23 } } };
 double tolerance = 1e-9;
 volatile double one = 1, sink;
 
@@ -24,12 +25,11 @@ KEEP void count_down(double step, int n)
 int main(void)
 {
 	struct knob knob = { 0.75 * one, 7 };
-	struct matrix a = { { { 11, 12, 13 }, { 21, 22, 23 * one } } };
 
 	sink = windows((struct point){ 1.5 * one, 2.5 * one }, 8 * one);
 	sink = old_style(1.5 * one);
 	sink = tune(&knob);
-	sink = cell(&a);
+	sink = cell(&matrix);
 	sink = tiny(0x12345fe * one);
 	count_down(0.5 * one, 3 * one);
 	return 0;

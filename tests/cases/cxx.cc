@@ -21,7 +21,7 @@ KEEP double thrower(double x)
 }
 
 // Nothing in its own code shows that an exception can pass.
-KEEP double passer(double x) { return thrower(x) + 1; }
+extern "C" KEEP double passer(double x) { return thrower(x) + 1; }
 
 KEEP double cleaner(double x)
 {

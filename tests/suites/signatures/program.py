@@ -68,7 +68,7 @@ class Program:
         return [f"a{i}" for i in range(self.draw.choice([1, 2, 3, 5, 8, 12]))]
 
     def expect(self, name, style, args, results, calls=1):
-        place = f"{name}={self.PREFIX}{name}"
-        self.probes[name] = Probe(f"{place} $params", leaves_of(args), calls, style)
-        self.probes[f"{name}__return"] = Probe(f"{place}%return $retval", leaves_of(results),
-                                               calls, style)
+        for event, probe, values in ((name, " $params", args),
+                                     (f"{name}__return", "%return $retval", results)):
+            self.probes[event] = Probe(f"{name}={self.PREFIX}{name}{probe}", leaves_of(values),
+                                       calls, style)

@@ -7,7 +7,6 @@ Other options go to vm/run.
 import argparse
 import os
 import re
-import shlex
 import subprocess
 import tempfile
 from collections import Counter, defaultdict
@@ -24,20 +23,28 @@ TOP = Path(__file__).resolve().parents[3]
 LEAST = {C: 0.5, Cxx: 0.5, Fortran: 0.5, Rust: 0.3, Go: 0.5}
 LEAST_IN_FULL = 3000
 
+# One refusal fails a whole command. That of an argument in $params does not, so those go together.
 GUEST = r"""
+add() {
+    perf probe -x ./$program "$@" >said 2>&1 && printf 'added: %s\n' "$@" && return
+    status=$?
+    [ $status -le 128 ] || [ $status -ge 160 ] || echo "failed: $1: perf's status is $status"
+    [ $# != 1 ] || echo "refused: $1:" $(cat said)
+    return 1
+}
+
 cd "$1"
 IFS=$'\n'
 for list in *.probes; do
     program=${list%.probes}
     echo "== $program"
     echo >/sys/kernel/tracing/uprobe_events
-    perf probe -x ./$program $(cat $list) >/dev/null 2>&1 || {
-        echo "failed: perf probe, on what perf probe -D had accepted"
-        echo >/sys/kernel/tracing/uprobe_events
-        for probe in $(cat $list); do
-            perf probe -x ./$program $probe >said 2>&1 || echo "failed: $probe:" $(head -n 2 said)
-        done
-    }
+    alone=$(grep %return $list)
+    add $(grep -v %return $list) || { alone=$(cat $list); echo >/sys/kernel/tracing/uprobe_events; }
+    for probe in $alone; do
+        add $probe
+    done
+    grep -q . /sys/kernel/tracing/uprobe_events || continue
     perf record -qNB --no-bpf-event -e 'probe_*:*' -o $program.data ./$program >/dev/null 2>&1 ||
         echo "failed: the program's status is $?"
     perf script -i $program.data -F trace:event,trace || echo "failed: perf script"
@@ -46,43 +53,31 @@ done"""
 
 class Build:
     def __init__(self, language, command, seed, functions, folder):
-        self.language, self.command, self.errors = language, command, []
+        self.language, self.command = language, command
         self.name = re.sub(r"\W+", "_", f"{command.split('/')[-1]} {seed}".replace("+", "x"))
-        self.program, self.path = language(f"{seed} {command}", functions), folder / self.name
-        source = self.path.with_suffix(f".{language.SUFFIX}")
-        source.write_text(self.program.text)
-        status, said = subprocess.getstatusoutput(
-            f"cd {shlex.quote(str(folder))} && "
-            f"{command} {language.FLAGS} -o {self.name} {source.name}")
-        assert status == 0, said
-
-    def choose_probes(self, perf):
-        """One refusal fails a whole command, and a command for each probe is slow in a guest."""
-        self.accepted, options = [], ""
-        for event, probe in self.program.probes.items():
-            result = subprocess.run([*perf, "probe", "-x", self.path, "-D", probe.spec],
-                                    capture_output=True, timeout=60)
-            if result.returncode < 0:
-                self.errors.append(f"{probe.spec}: perf died of signal {-result.returncode}")
-            elif result.returncode == 0:
-                self.accepted.append(event)
-                options += f"--add={probe.spec}\n"
-        if self.accepted:
-            self.path.with_suffix(".probes").write_text(options)
+        self.program = language(f"{seed} {command}", functions)
+        source = f"{self.name}.{language.SUFFIX}"
+        (folder / source).write_text(self.program.text)
+        (folder / f"{self.name}.probes").write_text(
+            "".join(f"--add={probe.spec}\n" for probe in self.program.probes.values()))
+        built = subprocess.run(f"{command} {language.FLAGS} -o {self.name} {source}", shell=True,
+                               cwd=folder, capture_output=True, text=True)
+        assert built.returncode == 0, built.stderr
 
     def report(self, output):
         """Print the test's result, and return the counts of its values."""
-        hits, total = {event: [] for event in self.accepted}, Counter()
+        hits = {event: [] for event, probe in self.program.probes.items()
+                if f"added: --add={probe.spec}\n" in output}
+        errors, total = re.findall("^failed: (.*)", output, re.M), Counter()
         for event, text in re.findall(r"probe_\w+:(\w+): \(.*?\)(.*)", output):
             # Places whose arguments differ have events of their own.
-            hits[re.sub(r"_\d+", "", event)].append(text)
-        self.errors += re.findall("^failed: (.*)", output, re.M)
+            hits.setdefault(re.sub(r"_\d+", "", event), []).append(text)
         for event, probe in self.program.probes.items():
             counts, complaints = judge(probe, hits.get(event))
             total += counts
             if complaints:
-                self.errors.append(f"{probe.spec} ({probe.style}): {'; '.join(complaints[:3])}")
-        result(not self.errors, f"{self.command} ({self.name}): {summary(total)}", self.errors)
+                errors.append(f"{probe.spec} ({probe.style}): {'; '.join(complaints[:3])}")
+        result(not errors, f"{self.command} ({self.name}): {summary(total)}", errors)
         return total
 
 
@@ -105,25 +100,16 @@ def plan(args):
 
 
 def main(args, options, folder):
-    perf = args.perf or subprocess.check_output([TOP / "scripts/build", "perf"],
-                                                text=True).strip() + "/perf"
-    guest = [TOP / "vm/run", "--cpu", "qemu", "--timeout", "3600", "--perf", perf, *options]
-    # This file tells perf what a kernel's probes can do, and this machine's can do less.
-    (folder / "tracing").mkdir()
-    (folder / "tracing/README").write_bytes(
-        subprocess.check_output([*guest, "--", "cat", "/sys/kernel/tracing/README"]))
-
-    builds = [Build(*build, 16 if args.full else 8, folder) for build in plan(args)]
-    for build in builds:
-        build.choose_probes([perf, "--debugfs-dir", folder])
+    builds = [Build(*build, 16 if args.full else 6, folder) for build in plan(args)]
     output = subprocess.check_output(
-        [*guest, "--add", folder, "--", "sh", "-c", GUEST, "sh", folder], text=True)
+        [TOP / "vm/run", "--cpu", "qemu", "--timeout", "3600", "--add", folder, *options, "--",
+         "sh", "-c", GUEST, "sh", folder], text=True)
     (folder / "output").write_text(output)
 
     outputs = dict(re.findall(r"^== (\w+)$(.*?)(?=^== |\Z)", output, re.M | re.S))
     totals = defaultdict(Counter)
     for build in builds:
-        totals[build.language] += build.report(outputs.get(build.name, ""))
+        totals[build.language] += build.report(outputs[build.name])
     for language, counts in totals.items():
         least = LEAST[language] * (counts["right"] + counts["refused"] + counts["wrong"])
         result(counts["right"] > least and not counts["wrong"] + counts["miscounted"],
@@ -138,7 +124,6 @@ parser.add_argument("--full", action="store_true", help="all builds, and more fu
 parser.add_argument("--seed", type=int, default=0)
 parser.add_argument("--only", default="", metavar="REGEX", help="the builds whose command matches")
 parser.add_argument("--keep", metavar="DIR", help="a new folder for the programs and perf's output")
-parser.add_argument("--perf", help="use this perf instead")
 arguments, others = parser.parse_known_args()
 with tempfile.TemporaryDirectory() as scratch:
     work = Path(os.path.abspath(arguments.keep or f"{scratch}/signatures"))
