@@ -20,7 +20,7 @@ from rust import Rust
 
 TOP = Path(__file__).resolve().parents[3]
 # The share of each language's values that must be fetched.
-LEAST = {C: 0.5, Cxx: 0.5, Fortran: 0.5, Rust: 0.3, Go: 0.5}
+LEAST = {C: 0.7, Cxx: 0.7, Fortran: 0.65, Rust: 0.55, Go: 0.65}
 LEAST_IN_FULL = 3000
 
 # One refusal fails a whole command. That of an argument in $params does not, so those go together.
