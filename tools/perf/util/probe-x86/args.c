@@ -177,7 +177,8 @@ static bool locate(struct value *value, Dwarf_Die *variable, Dwarf_Die *scope,
 			dwarf_tag(variable) == DW_TAG_formal_parameter;
 
 	location__of_variable(&value->location, variable, function, address);
-	if (address == function->entry || address - function->entry < function->body - function->entry)
+	if (address == function->entry ||
+	    address - function->entry < function->body - function->entry)
 		location__drop_unstored(&value->location, function);
 	if (on_entry)
 		locate_parameter(value, variable, function);
@@ -232,7 +233,8 @@ u64 probe_x86__first_address(Dwarf_Die *die, struct perf_probe_event *pev)
 		return function.entry;
 
 	/* Each call runs the code up to the first jump once. */
-	probe_code__for_each_insn(pev->x86, insn, function.entry, function.entry + MAX_STRAIGHT_CODE) {
+	probe_code__for_each_insn(pev->x86, insn, function.entry,
+				  function.entry + MAX_STRAIGHT_CODE) {
 		if (insn.address != function.entry &&
 		    probe_code__is_loop_head(pev->x86, function.entry, insn.address))
 			break;
@@ -289,7 +291,8 @@ static int add_go_results(struct probe_trace_event *tev, struct value *value,
 			   die_name(&function->die));
 
 	die_for_each_child(&function->die, &result) {
-		if (err || !is_go_result(function, &result) || !die_peeled_type(&result, &value->type))
+		if (err || !is_go_result(function, &result) ||
+		    !die_peeled_type(&result, &value->type))
 			continue;
 
 		/* An unnamed result is ~r0 or the like. */

@@ -85,7 +85,9 @@ bool probe_code__decode(struct probe_code *code, struct code_insn *insn)
 	if (!bytes || intel_pt_get_insn(bytes, INTEL_PT_INSN_BUF_SZ, /*x86_64=*/1, &decoded))
 		return false;
 
-	*insn = (struct code_insn) { insn->next, insn->next + decoded.length, bytes, INSN_OTHER, 0 };
+	*insn = (struct code_insn) {
+		insn->next, insn->next + decoded.length, bytes, INSN_OTHER, 0
+	};
 	if (decoded.op == INTEL_PT_OP_CALL)
 		insn->kind = INSN_CALL;
 	else if (decoded.op == INTEL_PT_OP_RET)

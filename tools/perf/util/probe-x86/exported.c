@@ -97,7 +97,8 @@ static bool is_wrapper(const struct variants *variants, u64 address)
 	probe_code__for_each_insn(variants->code, insn, address, function.end) {
 		if (insn.target && insn.target != address &&
 		    (has(variants, insn.target) ||
-		     (variants->got_entry && goes_through(variants->code, &insn, variants->got_entry))))
+		     (variants->got_entry &&
+		      goes_through(variants->code, &insn, variants->got_entry))))
 			return true;
 	}
 	return false;

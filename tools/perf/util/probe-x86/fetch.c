@@ -97,7 +97,8 @@ static void format_type(char type[FETCH_LEN], const struct scalar *scalar, const
 	if (cast && cast[1] && !scalar->bits) {
 		strlcpy(type, cast, FETCH_LEN);
 	} else if (kind == 'b') {
-		scnprintf(type, FETCH_LEN, "b%u@%u/%u", scalar->bits, scalar->shift, 8 * scalar->size);
+		scnprintf(type, FETCH_LEN, "b%u@%u/%u", scalar->bits, scalar->shift,
+			  8 * scalar->size);
 	} else {
 		if (kind == 'f' && !float_types_are_supported()) {
 			pr_warning_once("This kernel's probes have no float types, so a float is shown as its bits.\n");

@@ -108,7 +108,8 @@ static int follow_index(struct value *value, long index)
 		if (value->language != LANG_C && value->language != LANG_CXX &&
 		    (index < 0 || (shape.count[value->indexed] &&
 				   (u64)index >= shape.count[value->indexed]))) {
-			pr_err("Semantic error: an index of %s is out of its bounds.\n", value->name);
+			pr_err("Semantic error: an index of %s is out of its bounds.\n",
+			       value->name);
 			return -ERANGE;
 		}
 	}
@@ -202,7 +203,8 @@ int value__follow(struct value *value, struct perf_probe_arg_field *field)
 
 		if (field->name[0] == '[') {
 			if (tag != DW_TAG_pointer_type && tag != DW_TAG_array_type) {
-				pr_err("Semantic error: %s is not a pointer nor array.\n", value->name);
+				pr_err("Semantic error: %s is not a pointer nor array.\n",
+				       value->name);
 				return -EINVAL;
 			}
 			err = follow_index(value, field->index);

@@ -245,7 +245,8 @@ static void location__of_constant(struct location *location, Dwarf_Attribute *at
 	if (dwarf_formblock(attr, &block)) {
 		/* A negative number always has a signed form, or all its bytes. */
 		if (!dwarf_formudata(attr, &number))
-			location->piece[0] = (struct piece) { PIECE_CONSTANT, 0, 8, .number = number };
+			location->piece[0] =
+				(struct piece) { PIECE_CONSTANT, 0, 8, .number = number };
 		return;
 	}
 
@@ -322,7 +323,8 @@ static bool is_stored(const struct piece *piece, const struct location *location
 
 void location__drop_unstored(struct location *location, const struct probe_function *function)
 {
-	for (struct piece *piece = location->piece; piece < location->piece + location->nr; piece++) {
+	for (struct piece *piece = location->piece; piece < location->piece + location->nr;
+	     piece++) {
 		if (piece->kind != PIECE_NONE && !is_stored(piece, location, function)) {
 			piece->kind = PIECE_NONE;
 			piece->reason = REASON_NOT_STORED;

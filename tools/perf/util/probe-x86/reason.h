@@ -16,10 +16,12 @@
 	R(SIGNED_BITS,	"probes have no type for a signed bitfield")				\
 	R(VARIANTS,	"its layout depends on its variant")					\
 	R(DYNAMIC,	"its size or layout is known only at run time")				\
-	R(DAMAGED,	"its type contains itself or nests too deeply; the DWARF may be damaged") \
+	R(DAMAGED,	"its type contains itself or nests too deeply; is the DWARF damaged?")	\
 	R(VOID,		"the function returns nothing")						\
-	R(OWN_ABI,	"the compiler may have chosen its own way to pass it; probe a line of the body, or name a register, as in %ax or %xmm0:f64") \
-	R(TYPE_ABI,	"DWARF does not tell how its type is returned; name the register, as in %ymm0:f32[8]")
+	R(OWN_ABI,	"the compiler may have chosen its own way to pass it; probe a line "	\
+			"of the body, or name a register, as in %ax or %xmm0:f64")		\
+	R(TYPE_ABI,	"DWARF does not tell how its type is returned; name the register, "	\
+			"as in %ymm0:f32[8]")
 
 enum probe_reason {
 	REASON_NONE,

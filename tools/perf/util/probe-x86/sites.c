@@ -55,7 +55,8 @@ static bool has_exceptions(struct probe_code *code)
 
 			/* _ZGV is a vector variant of a C function. */
 			if ((matches_any(name, signs) && !strstarts(name, "_ZGV")) ||
-			    (symbol.st_shndx == SHN_UNDEF && !strcmp(name, "_Unwind_RaiseException")))
+			    (symbol.st_shndx == SHN_UNDEF &&
+			     !strcmp(name, "_Unwind_RaiseException")))
 				return true;
 		}
 	}
@@ -246,7 +247,8 @@ static u64 skip_stack_check(struct probe_code *code, u64 entry)
 	probe_code__for_each_insn(code, insn, entry, entry + 32) {
 		if (compared)
 			return insn.kind == INSN_JUMP ? insn.next : entry;
-		compared = (insn.bytes[0] & 0xfb) == 0x49 && !memcmp(insn.bytes + 1, "\x3b\x66\x10", 3);
+		compared = (insn.bytes[0] & 0xfb) == 0x49 &&
+			   !memcmp(insn.bytes + 1, "\x3b\x66\x10", 3);
 	}
 	return entry;
 }
@@ -298,7 +300,8 @@ int probe_x86__make_safe(struct perf_probe_event *pev, struct probe_trace_event 
 	int err = 0;
 
 	sites.go = gelf_getehdr(sites.code->image.elf, &header) &&
-		   elf_section_by_name(sites.code->image.elf, &header, &section, ".go.buildinfo", NULL);
+		   elf_section_by_name(sites.code->image.elf, &header, &section, ".go.buildinfo",
+				       NULL);
 	sites.has_exceptions = pev->point.retprobe && has_exceptions(sites.code);
 
 	/* Of the functions that match a pattern, those that are refused are left out. */

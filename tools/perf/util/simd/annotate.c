@@ -35,7 +35,8 @@ void simd_site__count(const struct xregs_sample *at)
 
 	counts->samples++;
 	counts->classes[simd_op__class(&op)]++;
-	if (op.site->insn.width >= 128 && (op.site->insn.opmask || op.site->insn.vector_mask.type)) {
+	if (op.site->insn.width >= 128 &&
+	    (op.site->insn.opmask || op.site->insn.vector_mask.type)) {
 		active = simd_op__active_lanes(&op);
 		counts->lanes = op.site->insn.lanes;
 		counts->unknown_mask |= active < 0;

@@ -18,7 +18,7 @@ struct step {
 	bool absolute;
 	/* The instruction itself, as a tally of one */
 	u8 role, isa, lanes;
-	bool streams, opaque;
+	bool streams, opaque, divides, selects;
 	u16 width;
 	const struct lane_type *type;
 };
@@ -80,9 +80,11 @@ static void decode_all(struct sweep *sweep)
 		}
 
 		*step = (struct step) {
-			at, insn.length, flow.kind, false, flow.is_padding,
-			at + insn.length + flow.number, 0, false,
-			insn.role, insn.isa, insn.lanes, insn.streams, insn.opaque, insn.width, insn.type,
+			.offset = at, .length = insn.length, .kind = flow.kind,
+			.is_padding = flow.is_padding, .target = at + insn.length + flow.number,
+			.role = insn.role, .isa = insn.isa, .lanes = insn.lanes,
+			.streams = insn.streams, .opaque = insn.opaque, .divides = insn.divides,
+			.selects = insn.selects, .width = insn.width, .type = insn.type,
 		};
 		note_table(&parts, step, &flow, text->address + at + insn.length);
 	}
@@ -130,7 +132,8 @@ static u32 mark_blocks(struct sweep *sweep, struct simd_graph *graph)
 		if (step->kind != FLOW_INDIRECT)
 			continue;
 
-		for (nr = 0, inside = 0; sweep->entries_left && table_entry(sweep, step, nr, &target);
+		for (nr = 0, inside = 0;
+		     sweep->entries_left && table_entry(sweep, step, nr, &target);
 		     nr++, sweep->entries_left--) {
 			mark_target(sweep, target);
 			inside += is_instruction(sweep, target);
@@ -163,8 +166,15 @@ static void fill_blocks(const struct sweep *sweep, struct simd_graph *graph,
 
 	for (const struct step *step = sweep->steps; step < sweep->steps + sweep->nr; step++) {
 		struct simd_insn insn = {
-			.role = step->role, .isa = step->isa, .lanes = step->lanes, .type = step->type,
-			.streams = step->streams, .opaque = step->opaque, .width = step->width,
+			.role = step->role,
+			.isa = step->isa,
+			.lanes = step->lanes,
+			.type = step->type,
+			.streams = step->streams,
+			.opaque = step->opaque,
+			.width = step->width,
+			.divides = step->divides,
+			.selects = step->selects,
 		};
 
 		if (sweep->marks[step->offset] & STARTS_BLOCK)

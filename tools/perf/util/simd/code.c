@@ -94,8 +94,9 @@ static bool has_code(struct dso *dso)
 				       err == DSO_LOAD_ERRNO__CANNOT_READ_BUILDID))
 		return false;
 
-	return type == DSO_BINARY_TYPE__BUILD_ID_CACHE || type == DSO_BINARY_TYPE__SYSTEM_PATH_DSO ||
-	       type == DSO_BINARY_TYPE__NOT_FOUND || dso__is_kcore(dso);
+	return type == DSO_BINARY_TYPE__BUILD_ID_CACHE ||
+	       type == DSO_BINARY_TYPE__SYSTEM_PATH_DSO || type == DSO_BINARY_TYPE__NOT_FOUND ||
+	       dso__is_kcore(dso);
 }
 
 /* Without a recorded build ID, a binary that is newer than the recording has been rebuilt. */

@@ -43,7 +43,8 @@ struct simd_place {
 };
 
 /* Return false if @al has no map, or if memory is short. */
-bool simd_place__find(struct simd_place *place, const struct addr_location *al, struct evsel *evsel);
+bool simd_place__find(struct simd_place *place, const struct addr_location *al,
+		      struct evsel *evsel);
 /* The same in two steps, of which the second decodes the function and fills in the block. */
 bool simd_place__find_function(struct simd_place *place, const struct addr_location *al,
 			       struct evsel *evsel);

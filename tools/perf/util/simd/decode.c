@@ -18,7 +18,7 @@
 enum trait {
 	SCALAR_SOURCE, UNARY, COMPARES, MAKES_MASK, ESTIMATES, OPAQUE, ACCUMULATES, INTEGER_WORK,
 	SHIFTS_BYTES, X87_WORK, VECTOR_MASK, BYTE_MASK, EXTRACTS, QWORD_INDEX, TWO_SOURCES, RESIZES,
-	OWN_SOURCE_SIZE, WRONG_SIZE, UNPACKS, NR_TRAITS
+	OWN_SOURCE_SIZE, WRONG_SIZE, UNPACKS, DIVIDES, NR_TRAITS
 };
 
 /* A mnemonic has a trait if it has one of these blank-separated parts. */
@@ -43,6 +43,7 @@ static const char * const trait_parts[NR_TRAITS] = {
 	[OWN_SOURCE_SIZE] = "pmovzx pmovsx pack pmadd dq bw",
 	[WRONG_SIZE]	  = "sllv srlv shufbit",
 	[UNPACKS]	  = "punpck pmovzx pmovsx pshuf",
+	[DIVIDES]	  = "div sqrt rcp",
 };
 
 struct decoded {
@@ -93,8 +94,9 @@ static unsigned int vector_nr(const ZydisDecodedOperand *op)
 	return (op->reg.value - ZYDIS_REGISTER_XMM0) % 32;
 }
 
-#define for_each_visible(d, op) \
-	for (const ZydisDecodedOperand *op = (d)->op; op < (d)->op + (d)->insn.operand_count_visible; op++)
+#define for_each_visible(d, op)                       \
+	for (const ZydisDecodedOperand *op = (d)->op; \
+	     op < (d)->op + (d)->insn.operand_count_visible; op++)
 
 /* Zydis 4.0 has many elements wrong, as in paddq and roundsd. Where the mnemonic tells, it wins. */
 static const struct lane_type *type_of(const struct decoded *d, const ZydisDecodedOperand *op)
@@ -178,7 +180,10 @@ static enum simd_role role_of(const struct simd_insn *insn, const struct decoded
 
 static bool is_input(const struct decoded *d, const ZydisDecodedOperand *op, bool scalar)
 {
-	/* Of a square root or a conversion, all but the last source is only merged into the result. */
+	/*
+	 * Of a square root or a conversion, all but the last source is only merged
+	 * into the result.
+	 */
 	bool unary = converts(d) || is(d, UNARY);
 
 	if (!(op->actions & ZYDIS_OPERAND_ACTION_MASK_READ))
@@ -304,6 +309,9 @@ static void describe_vectors(struct simd_insn *insn, const struct decoded *d,
 	if (mode == ZYDIS_MASK_MODE_MERGING || mode == ZYDIS_MASK_MODE_ZEROING)
 		insn->opmask = ZydisRegisterGetId(d->insn.avx.mask.reg);
 	set_operands(insn, d);
+	insn->divides = is(d, DIVIDES) && !insn->opmask;
+	insn->selects = insn->opmask || insn->vector_mask.type ||
+			(is(d, MAKES_MASK) && !has_equal_sources(d));
 }
 
 static void describe(struct simd_insn *insn, const struct decoded *d)
@@ -378,7 +386,8 @@ static void describe_flow(struct simd_flow *flow, const ZydisDecodedInstruction 
 		flow->part = insn->raw.imm[0].size ? SWITCH_LIMIT : SWITCH_NONE;
 		break;
 	case ZYDIS_MNEMONIC_LEA:	/* lea table(%rip), %reg */
-		flow->part = insn->attributes & ZYDIS_ATTRIB_IS_RELATIVE ? SWITCH_TABLE : SWITCH_NONE;
+		flow->part = insn->attributes & ZYDIS_ATTRIB_IS_RELATIVE ? SWITCH_TABLE :
+									   SWITCH_NONE;
 		flow->reg = insn->raw.rex.R << 3 | insn->raw.modrm.reg;
 		flow->number = insn->raw.disp.value;
 		break;
@@ -418,7 +427,8 @@ bool simd_insn__decode(struct simd_insn *insn, struct simd_flow *flow, const u8 
 	*insn = (struct simd_insn) { .length = d.insn.length, .is_64_bit = is_64_bit };
 	memcpy(insn->bytes, code, insn->length);
 	describe_flow(flow, &d.insn);
-	if (d.insn.meta.isa_ext == ZYDIS_ISA_EXT_BASE || d.insn.meta.isa_ext == ZYDIS_ISA_EXT_LONGMODE)
+	if (d.insn.meta.isa_ext == ZYDIS_ISA_EXT_BASE ||
+	    d.insn.meta.isa_ext == ZYDIS_ISA_EXT_LONGMODE)
 		return true;
 
 	if (ZYAN_FAILED(ZydisDecoderDecodeOperands(&decoder, &context, &d.insn, d.op,
@@ -445,7 +455,8 @@ bool simd_insn__address(const struct simd_insn *insn, struct simd_address *addre
 	struct decoded d;
 
 	init_decoder(&decoder, insn->is_64_bit);
-	if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, insn->bytes, insn->length, &d.insn, d.op)) ||
+	if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, insn->bytes, insn->length, &d.insn,
+					       d.op)) ||
 	    d.insn.address_width != 64)
 		return false;
 
@@ -473,7 +484,13 @@ const char *simd_insn__format(const struct simd_insn *insn, char text[INSN_TEXT_
 	bool known = ZYAN_SUCCESS(ZydisDisassembleATT(mode_of(insn->is_64_bit),
 						      ZYDIS_RUNTIME_ADDRESS_NONE, insn->bytes,
 						      insn->length, &all));
+	const char *operands = known ? strchr(all.text, ' ') : NULL;
 
-	strlcpy(text, known ? all.text : "unknown", INSN_TEXT_LEN);
+	/* Zydis adds a size to some mnemonics that have none, as in vdivsdq. */
+	if (operands && insn->arithmetic && !strstr(all.text, "cvt"))
+		scnprintf(text, INSN_TEXT_LEN, "%s%s", ZydisMnemonicGetString(all.info.mnemonic),
+			  operands);
+	else
+		strlcpy(text, known ? all.text : "unknown", INSN_TEXT_LEN);
 	return text;
 }

@@ -75,8 +75,10 @@ void simd_change__fprintf(const struct simd_change *change, FILE *fp)
 		simd_moment__fprintf(&change->from, fp);
 		fputs(" and before ", fp);
 	} else {
-		fputs(change->maybe_inherited ? "or in the one that started it, before its first sample, " :
-						"before its first sample, ", fp);
+		fputs(change->maybe_inherited ?
+			      "or in the one that started it, before its first sample, " :
+			      "before its first sample, ",
+		      fp);
 	}
 	simd_moment__fprintf(&change->to, fp);
 	fputc('.', fp);
@@ -113,8 +115,9 @@ static void find_class(struct simd_report *report, enum float_class class, enum 
 	fputs(",\n    and are", fp);
 	for_each_entry(report, entry) {
 		if (entry->counts.classes[class] && named++ < MAX_NAMED) {
-			fprintf(fp, "%s in %" PRIu64 " of the %" PRIu64 " samples of ", named > 1 ? "," : "",
-				entry->counts.classes[class], entry->counts.samples);
+			fprintf(fp, "%s in %" PRIu64 " of the %" PRIu64 " samples of ",
+				named > 1 ? "," : "", entry->counts.classes[class],
+				entry->counts.samples);
 			fprintf_function(entry, fp);
 		}
 	}
@@ -138,8 +141,9 @@ static void find_hidden_subnormals(struct simd_report *report)
 
 	for_each_entry(report, entry) {
 		for_each_part(entry, part) {
-			if (entry->row == change->to.row && part->kind == PART_LOOP &&
-			    part->counts.missed_memory && (!likely || part->samples > likely->samples))
+			if (entry->row == report->profile->reads_denormal &&
+			    part->kind == PART_LOOP && part->counts.missed_memory &&
+			    (!likely || part->samples > likely->samples))
 				likely = part;
 		}
 		if (!likely || percent(likely->samples, report->profile->samples) < HOT_PERCENT) {
@@ -172,7 +176,8 @@ static void find_mode(struct simd_report *report)
 
 	for_each_entry(report, entry) {
 		hottest = hottest ?: entry->row->in_mode ? entry : NULL;
-		cost += entry->row->samples * percent(entry->row->in_mode, entry->row->with_mxcsr) / 100;
+		cost += entry->row->samples * percent(entry->row->in_mode, entry->row->with_mxcsr) /
+			100;
 	}
 	fp = hottest && change->to.row ?
 	     simd_report__say(report, KIND_MODE, cost, hottest->name, (struct simd_line) {}) : NULL;
@@ -215,7 +220,8 @@ static bool find_idle_lanes(struct simd_report *report, const struct simd_entry 
 	double lanes = simd_counts__lanes(&part->counts);
 	FILE *fp;
 
-	if (part->counts.samples < FEW_SAMPLES || part->work.width < 128 || lanes < 0 || lanes >= 50)
+	if (part->counts.samples < FEW_SAMPLES || part->work.width < 128 || lanes < 0 ||
+	    lanes >= 50)
 		return false;
 
 	fp = simd_report__say(report, KIND_IDLE_LANES, part->samples, entry->name, part->line);

@@ -10,7 +10,7 @@ struct simd_tally {
 	/* The widest of each role, and the lanes of all */
 	struct simd_work widest[ROLE_FLOAT + 1], scalar;
 	u32 lanes[ROLE_FLOAT + 1], scalars;
-	bool streams, moves_scalars, opaque, other_unit;
+	bool streams, moves_scalars, opaque, other_unit, divides, selects;
 };
 
 void simd_tally__add_insn(struct simd_tally *tally, const struct simd_insn *insn);

@@ -68,6 +68,10 @@ struct simd_insn {
 	bool result_is_number;
 	/* A comparison, minimum or maximum: infinities and tiny numbers are its usual limits. */
 	bool compares;
+	/* A division or a root, which can make a NaN or an infinity of healthy numbers */
+	bool divides;
+	/* It makes a mask, or moves only the lanes of one. */
+	bool selects;
 };
 
 /* Where the code goes on after an instruction. */

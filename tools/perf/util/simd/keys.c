@@ -34,7 +34,9 @@ static u64 lanes_of(const struct simd_op *op)
 {
 	int active = simd_op__active_lanes(op);
 
-	return !op->site->insn.width ? NONE : active < 0 ? UNKNOWN : op->site->insn.lanes << 8 | active;
+	return !op->site->insn.width ? NONE :
+	       active < 0	     ? UNKNOWN :
+				       op->site->insn.lanes << 8 | active;
 }
 
 static u64 isa_of(const struct simd_op *op)
@@ -79,7 +81,8 @@ static u64 loop_of(const struct simd_place *place, struct map *map)
 	if (line.file) {
 		scnprintf(text, sizeof(text), "%.50s:%u", line.file, line.line);
 	} else {
-		u64 header = place->function->start + graph->blocks[graph->loops[loop].header].start;
+		u64 header =
+			place->function->start + graph->blocks[graph->loops[loop].header].start;
 
 		scnprintf(text, sizeof(text), "%.40s+%#" PRIx64, dso__short_name(map__dso(map)),
 			  map__rip_2objdump(map, header));

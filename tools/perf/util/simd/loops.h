@@ -16,6 +16,8 @@ struct simd_work {
 	u8 bits;
 	/* Some of its values cannot be judged. */
 	bool opaque;
+	/* It divides in all lanes, and may then drop those that a condition rules out. */
+	bool speculates;
 };
 
 struct simd_bb {

@@ -28,8 +28,9 @@ static __printf(2, 3) void note(struct simd_report *report, const char *format, 
 static void note_flag(struct simd_report *report, int flag)
 {
 	const struct simd_change *change = &report->profile->changes[flag];
-	FILE *fp = change->to.row ? simd_report__say(report, KIND_NOTE, 0, NULL, (struct simd_line) {}) :
-				    NULL;
+	FILE *fp = change->to.row ?
+			   simd_report__say(report, KIND_NOTE, 0, NULL, (struct simd_line) {}) :
+			   NULL;
 	char text[XREGS_TEXT_LEN];
 
 	if (!fp)
@@ -40,7 +41,8 @@ static void note_flag(struct simd_report *report, int flag)
 		report->profile->flags_were_cleared ? "raised" : "first raised");
 	simd_change__fprintf(change, fp);
 	if (report->profile->flags_were_cleared)
-		fputs("\n    The program clears its flags, so that need not be the first time.", fp);
+		fputs("\n    The program clears its flags, so that need not be the first time.",
+		      fp);
 	fclose(fp);
 }
 
@@ -61,7 +63,8 @@ static void note_code(struct simd_report *report)
 
 		/* A stray sample in a PLT or the like is not worth a line. */
 		if (samples && 200 * samples >= report->profile->samples)
-			note(report, "The code of %" PRIu64 " samples is unknown: %s.", samples, causes[lack]);
+			note(report, "The code of %" PRIu64 " samples is unknown: %s.", samples,
+			     causes[lack]);
 	}
 }
 
@@ -69,7 +72,8 @@ static bool was_recorded(const struct simd_report *report, const char *name)
 {
 	struct xregs_set set;
 
-	return xregs_set__parse(&set, name) && evlist__has_xregs(report->profile->evsel->evlist, &set);
+	return xregs_set__parse(&set, name) &&
+	       evlist__has_xregs(report->profile->evsel->evlist, &set);
 }
 
 static void note_values(struct simd_report *report)
@@ -92,6 +96,9 @@ static void note_values(struct simd_report *report)
 	if (memory && 20 * memory >= profile->with_registers)
 		note(report, "%.0f%% of the samples met an operand in memory. A bad number there is seen only if it reaches a result or a flag.",
 		     100.0 * memory / profile->with_registers);
+	if (profile->speculated)
+		note(report, "%" PRIu64 " samples with NaNs or infinities are not counted: their loop divides in all lanes, and may keep only some.",
+		     profile->speculated);
 	if (profile->unrelated)
 		note(report, "The registers of %" PRIu64 " samples are not their instruction's, as with IBS or in the kernel.",
 		     profile->unrelated);
@@ -122,7 +129,7 @@ void simd_report__add_notes(struct simd_report *report)
 const char *simd_report__cannot_show(const struct simd_report *report, enum simd_kind kind)
 {
 	const struct simd_profile *profile = report->profile;
-	u64 unknown_masks = 0;
+	u64 unknown_masks = 0, blind = 0;
 
 	if (kind == KIND_MODE)
 		return profile->has_mxcsr ? NULL : "no sample has MXCSR";
@@ -136,14 +143,18 @@ const char *simd_report__cannot_show(const struct simd_report *report, enum simd
 
 	if (!profile->with_registers)
 		return "no sample has the vector registers of its instruction";
+
+	for (size_t i = 0; i < report->nr_entries; i++) {
+		unknown_masks += report->entries[i].counts.unknown_masks;
+		blind += report->entries[i].counts.blind;
+	}
 	if (kind < KIND_MODE)
-		return NULL;
+		return 2 * blind > profile->with_registers ?
+		       "the values of most samples are unknown" : NULL;
 	if (profile->with_registers < FEW_SAMPLES)
 		return "too few samples have registers";
-
-	for (size_t i = 0; i < report->nr_entries; i++)
-		unknown_masks += report->entries[i].counts.unknown_masks;
 	if (kind == KIND_IDLE_LANES)
-		return 10 * unknown_masks > profile->with_registers ? "masks were not recorded" : NULL;
+		return 10 * unknown_masks > profile->with_registers ? "masks were not recorded" :
+								      NULL;
 	return profile->has_upper_halves ? NULL : "no sample has the upper halves of the registers";
 }

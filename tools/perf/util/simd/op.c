@@ -79,7 +79,10 @@ void simd_op__init(struct simd_op *op, const struct xregs_sample *at)
 	    !find_vectors(&op->block, at, XREGS_INTR)) {
 		op->moment = REGS_UNRELATED;
 	} else if (at->sample->misc & PERF_RECORD_MISC_EXACT_IP) {
-		/* PEBS records the state that an instruction leaves. IBS has only that of its NMI. */
+		/*
+		 * PEBS records the state that an instruction leaves. IBS has only
+		 * that of its NMI.
+		 */
 		const char *cpuid = evsel__env(at->evsel)->cpuid;
 
 		op->moment = cpuid && strstarts(cpuid, "GenuineIntel") ? REGS_AFTER :
@@ -102,6 +105,8 @@ struct view {
 	/* A bit for each active lane, if that is known */
 	bool has_mask;
 	u64 mask;
+	/* The recording lacks a register. */
+	bool lacks_mask, lacks_operand;
 	struct simd_values values;
 	u64 storage[RESULT + 1][XREGS_MAX_QWORDS];
 };
@@ -113,11 +118,14 @@ static bool get(const struct simd_op *op, struct xreg reg, u64 value[XREGS_MAX_Q
 }
 
 static const u64 *get_operand(const struct simd_op *op, const struct simd_operand *operand,
-			      u32 changed, u64 value[XREGS_MAX_QWORDS])
+			      u32 changed, u64 value[XREGS_MAX_QWORDS], bool *lacks)
 {
-	return operand->qwords && !(changed >> operand->nr & 1) &&
-	       get(op, (struct xreg) { XREG_VECTOR, operand->nr, operand->qwords }, value) ?
-	       value : NULL;
+	if (!operand->qwords || changed >> operand->nr & 1)
+		return NULL;
+	if (get(op, (struct xreg) { XREG_VECTOR, operand->nr, operand->qwords }, value))
+		return value;
+	*lacks = true;
+	return NULL;
 }
 
 static bool get_mask(const struct simd_op *op, struct view *view, bool masks_changed)
@@ -132,13 +140,14 @@ static bool get_mask(const struct simd_op *op, struct view *view, bool masks_cha
 		return false;
 
 	if (insn->opmask) {
-		if (masks_changed || !get(op, (struct xreg) { XREG_PRED, insn->opmask, 1 }, value))
+		view->lacks_mask = !get(op, (struct xreg) { XREG_PRED, insn->opmask, 1 }, value);
+		if (masks_changed || view->lacks_mask)
 			return false;
 		view->mask &= value[0];
 		return true;
 	}
 
-	if (!get_operand(op, &insn->vector_mask, view->changed, value))
+	if (!get_operand(op, &insn->vector_mask, view->changed, value, &view->lacks_mask))
 		return false;
 	for (unsigned int lane = 0; lane < insn->lanes; lane++) {
 		if (!(lane_type__get(insn->type, value, lane) >> (insn->type->bits - 1)))
@@ -153,13 +162,16 @@ static void view__init(struct view *view, const struct simd_op *op, const struct
 	view->insn = insn;
 	view->done = done;
 	view->changed = changed;
+	view->lacks_mask = false;
+	view->lacks_operand = false;
 	view->has_mask = get_mask(op, view, masks_changed);
-	for (int i = 0; i < MAX_SIMD_INPUTS; i++) {
-		view->values.of[i] = get_operand(op, &insn->inputs[i],
-						 changed | (done ? insn->writes : 0), view->storage[i]);
+	for (int i = 0; i <= RESULT; i++) {
+		u32 stale = i == RESULT ? (done ? 0 : ~0U) : done ? insn->writes : 0;
+
+		view->values.of[i] = get_operand(op, i == RESULT ? &insn->result : &insn->inputs[i],
+						 changed | stale, view->storage[i],
+						 &view->lacks_operand);
 	}
-	view->values.of[RESULT] = done ? get_operand(op, &insn->result, changed,
-						     view->storage[RESULT]) : NULL;
 }
 
 static void view__of_own(struct view *view, const struct simd_op *op)
@@ -202,8 +214,8 @@ u64 simd_insn__padding(const struct simd_insn *insn, const struct simd_values *v
 	/* One operand with real numbers in all its lanes may be a constant. */
 	blank = may_be_short(insn) && most < insn->lanes ? min(most, 2U) :
 		known && least < insn->lanes ? least : 0;
-	if (may_be_short(insn) && !known && values->of[RESULT])
-		blank = blank_lanes(&insn->result, values->of[RESULT], true) % insn->lanes;
+	if (may_be_short(insn) && values->of[RESULT])
+		blank = max(blank, blank_lanes(&insn->result, values->of[RESULT], true) % 4);
 	if (may_be_short(insn))
 		blank = min(blank, 2U);
 	return blank ? GENMASK_ULL(insn->lanes - 1, insn->lanes - blank) : 0;
@@ -220,7 +232,8 @@ static int view__active_lanes(const struct view *view)
 	/* A lane counts as idle only if each input that is left says so. */
 	for (int i = 0; may_be_short(insn) && i < MAX_SIMD_INPUTS; i++) {
 		if (view->values.of[i]) {
-			unsigned int lanes = blank_lanes(&insn->inputs[i], view->values.of[i], true);
+			unsigned int lanes =
+				blank_lanes(&insn->inputs[i], view->values.of[i], true);
 
 			blank = min(blank, lanes);
 			known += lanes < insn->lanes;
@@ -327,13 +340,17 @@ static bool has_dirty_upper(const struct simd_op *op)
 static void look_at(struct simd_sight *sight, struct verdict *verdict, const struct view *view)
 {
 	const struct simd_insn *insn = view->insn;
+	bool in_sight = view->values.of[0] || view->values.of[1];
 
 	judge(verdict, view, true);
 	sight->dirty |= insn->arch == SIMD_OP_FLAGS_ARCH_SSE;
+	sight->lacks_mask |= view->lacks_mask;
+	sight->lacks_operand |= insn->opaque || (insn->arithmetic && view->lacks_operand);
 	if (insn->width >= 128 && (!sight->lanes || sight->active_lanes < 0) &&
 	    (insn->role >= ROLE_INTEGER || insn->opmask || insn->vector_mask.type)) {
 		sight->lanes = insn->lanes;
-		sight->active_lanes = view__active_lanes(view);
+		sight->active_lanes = may_be_short(insn) && !in_sight ? -1 :
+				      view__active_lanes(view);
 	}
 }
 
@@ -353,7 +370,8 @@ struct simd_sight simd_op__look_around(const struct simd_op *op)
 	for (near = site->before; near < site->before + site->nr_before; near++) {
 		bool done = op->moment == REGS_AFTER;
 
-		view__init(&view, op, &near->insn, true, near->changed | (done ? site->insn.writes : 0),
+		view__init(&view, op, &near->insn, true,
+			   near->changed | (done ? site->insn.writes : 0),
 			   near->masks_changed || (done && site->insn.writes_opmask));
 		look_at(&sight, &verdict, &view);
 	}

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A sample's instruction together with its registers: which lanes are active, and what they hold. */
+/*
+ * A sample's instruction together with its registers: which lanes are active, and
+ * what they hold.
+ */
 #ifndef __PERF_SIMD_OP_H
 #define __PERF_SIMD_OP_H
 
@@ -42,6 +45,8 @@ struct simd_sight {
 	int active_lanes;
 	/* An operand was in memory, and so is not in the sample. */
 	bool missed_memory;
+	/* The recording lacks a register of a mask, or of an operand. */
+	bool lacks_mask, lacks_operand;
 	/* It is SSE code, and an upper half of some vector register is not zero. */
 	bool dirty;
 };

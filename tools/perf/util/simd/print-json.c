@@ -20,9 +20,12 @@ static void put_work(FILE *fp, int depth, const struct simd_work *work, bool kno
 	bool judged = counts->samples && !work->opaque;
 	char text[WORK_TEXT_LEN];
 
-	output_json_key_nullable(fp, true, depth, "width", known ? simd_work__width(work, text) : NULL);
-	output_json_key_nullable(fp, true, depth, "type", known ? simd_work__type(work, text) : NULL);
-	output_json_key_nullable(fp, true, depth, "isa", known ? simd_isa__name(work->isa) ?: "-" : NULL);
+	output_json_key_nullable(fp, true, depth, "width",
+				 known ? simd_work__width(work, text) : NULL);
+	output_json_key_nullable(fp, true, depth, "type",
+				 known ? simd_work__type(work, text) : NULL);
+	output_json_key_nullable(fp, true, depth, "isa",
+				 known ? simd_isa__name(work->isa) ?: "-" : NULL);
 	/* Not %f, whose decimal point depends on the locale. */
 	put_number(fp, depth, "lanes", lanes + 0.5, lanes >= 0);
 	put_number(fp, depth, "register_samples", counts->samples, true);
@@ -50,15 +53,18 @@ static void put_entry(FILE *fp, int depth, const struct simd_entry *entry)
 	put_work(fp, depth, &entry->work, entry->work.width || !entry->unknown, &entry->counts);
 
 	output_json_key_format(fp, true, depth, "loops", "[");
-	for (const struct simd_part *part = entry->parts; part < entry->parts + entry->nr_parts; part++) {
+	for (const struct simd_part *part = entry->parts; part < entry->parts + entry->nr_parts;
+	     part++) {
 		if (part->kind == PART_STRAIGHT)
 			continue;
 
 		output_json_format(fp, comma, depth + 1, "{");
 		put_line(fp, false, depth + 2, part->line);
-		output_json_key_format(fp, true, depth + 2, "address", "\"%#" PRIx64 "\"", part->address);
+		output_json_key_format(fp, true, depth + 2, "address", "\"%#" PRIx64 "\"",
+				       part->address);
 		put_number(fp, depth + 2, "depth", part->depth, true);
-		output_json_key_format(fp, true, depth + 2, "remainder", part->is_remainder ? "true" : "false");
+		output_json_key_format(fp, true, depth + 2, "remainder",
+				       part->is_remainder ? "true" : "false");
 		put_number(fp, depth + 2, "samples", part->samples, true);
 		put_work(fp, depth + 2, &part->work, true, &part->counts);
 		output_json_format(fp, false, depth + 1, "}");
@@ -95,7 +101,8 @@ static void put_report(FILE *fp, int depth, const struct simd_report *report, fl
 	output_json_key_format(fp, true, depth, "findings", "[");
 	for (; finding < end && finding->kind != KIND_NOTE; finding++) {
 		output_json_format(fp, finding != report->findings, depth + 1, "{");
-		output_json_key_string(fp, false, depth + 2, "kind", simd_kind_names[finding->kind]);
+		output_json_key_string(fp, false, depth + 2, "kind",
+				       simd_kind_names[finding->kind]);
 		output_json_key_string(fp, true, depth + 2, "function", finding->function);
 		put_line(fp, true, depth + 2, finding->line);
 		output_json_key_string(fp, true, depth + 2, "text", join_lines(finding->text));

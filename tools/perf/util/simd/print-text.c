@@ -17,7 +17,8 @@ static void fprintf_share(u64 part, u64 all, FILE *fp)
 	if (!part)
 		fprintf(fp, " %7s", all ? "." : "?");
 	else
-		fprintf(fp, " %6.1f%%", part == all ? 100 : min(max(percent(part, all), 0.1), 99.9));
+		fprintf(fp, " %6.1f%%",
+			part == all ? 100 : min(max(percent(part, all), 0.1), 99.9));
 }
 
 static void fprintf_samples(u64 samples, u64 total, FILE *fp)
@@ -30,8 +31,7 @@ static void fprintf_entry(const struct simd_entry *entry, u64 total, FILE *fp)
 {
 	const struct simd_counts *counts = &entry->counts;
 	const struct simd_row *row = entry->row;
-	/* Nothing is known of a function that is all x87. */
-	u64 judged = entry->unknown < row->samples || counts->classes[FLOAT_NORMAL] ? counts->samples : 0;
+	u64 judged = 2 * counts->blind > counts->samples ? 0 : counts->samples;
 	char text[XREGS_TEXT_LEN];
 
 	fprintf_samples(row->samples, total, fp);
@@ -69,8 +69,8 @@ static void fprintf_part(const struct simd_part *part, u64 total, FILE *fp)
 	if (part->kind == PART_STRAIGHT)
 		fputs("outside of loops", fp);
 	else if (part->line.file)
-		fprintf(fp, "%s %s:%u", part->is_remainder ? "remainder of" : "loop at", part->line.file,
-			part->line.line);
+		fprintf(fp, "%s %s:%u", part->is_remainder ? "remainder of" : "loop at",
+			part->line.file, part->line.line);
 	else
 		fprintf(fp, "loop at %#" PRIx64, part->address);
 

@@ -13,8 +13,16 @@
 #include "../xregs/state-keys.h"
 #include "profile.h"
 
-/* Most functions of a large program have one sample, and decoding them would take most of the time. */
+/*
+ * Most functions of a large program have one sample, and decoding them would take
+ * most of the time.
+ */
 #define BYTES_PER_SAMPLE	256
+/*
+ * A function that runs often and briefly need not have the very next sample after
+ * it raised a flag.
+ */
+#define SOON_AFTER		4
 
 struct thread_state {
 	struct simd_moment last;
@@ -139,7 +147,8 @@ int simd_profile__follow(struct simd_profile *profile, const struct xregs_sample
 		return -ENOMEM;
 
 	for (int i = 0; i <= CHANGE_OF_MODE; i++) {
-		if (!profile->changes[i].to.row && (mxcsr & (i == CHANGE_OF_MODE ? MXCSR_MODE : 1 << i))) {
+		if (!profile->changes[i].to.row &&
+		    (mxcsr & (i == CHANGE_OF_MODE ? MXCSR_MODE : 1 << i))) {
 			profile->changes[i] = (struct simd_change) {
 				thread->last, here, mxcsr,
 				!thread->last.row && !began_with_exec(at->al->thread),
@@ -152,6 +161,14 @@ int simd_profile__follow(struct simd_profile *profile, const struct xregs_sample
 	return 0;
 }
 
+static bool may_drop_lanes(const struct simd_place *place)
+{
+	const struct simd_graph *graph = &place->function->graph;
+	const struct simd_bb *bb = place->function->lack ? NULL : &graph->blocks[place->block];
+
+	return bb && (bb->loop == NO_LOOP ? bb->work : graph->loops[bb->loop].work).speculates;
+}
+
 static int add_registers(struct simd_profile *profile, const struct xregs_sample *at,
 			 const struct simd_moment *here)
 {
@@ -160,7 +177,7 @@ static int add_registers(struct simd_profile *profile, const struct xregs_sample
 	struct simd_counts *counts;
 	struct simd_sight sight;
 	struct simd_op op;
-	u32 mxcsr;
+	u32 mxcsr = 0;
 
 	if (get_mxcsr(at, &mxcsr)) {
 		row->with_mxcsr++;
@@ -185,13 +202,22 @@ static int add_registers(struct simd_profile *profile, const struct xregs_sample
 	counts->samples++;
 	counts->missed_memory += sight.missed_memory;
 	counts->dirty += sight.dirty;
+	counts->blind += sight.lacks_operand;
+	if (mxcsr & 1 << FLAG_DENORMAL && profile->with_denormal++ < SOON_AFTER &&
+	    sight.missed_memory)
+		profile->reads_denormal = profile->reads_denormal ?: row;
+
+	/* Where a mask is about to change, other samples of the loop tell. */
 	if (sight.active_lanes < 0) {
-		counts->unknown_masks++;
+		counts->unknown_masks += sight.lacks_mask;
 	} else {
 		counts->lanes += sight.lanes;
 		counts->active_lanes += sight.active_lanes;
 	}
-	if (sight.class != OP_UNKNOWN) {
+	if ((sight.class == FLOAT_NAN || sight.class == FLOAT_INF) && may_drop_lanes(&op.place)) {
+		profile->speculated++;
+		counts->blind++;
+	} else if (sight.class != OP_UNKNOWN) {
 		counts->classes[sight.class]++;
 		if (!profile->first[sight.class].row)
 			profile->first[sight.class] = *here;
@@ -211,7 +237,8 @@ static int count_block(struct simd_profile *profile, struct simd_row *row, u64 o
 	if (row->function->lack)
 		return 0;
 
-	row->block_samples = row->block_samples ?: calloc(row->function->graph.nr_blocks, sizeof(u32));
+	if (!row->block_samples)
+		row->block_samples = calloc(row->function->graph.nr_blocks, sizeof(u32));
 	if (!row->block_samples)
 		return -ENOMEM;
 	row->block_samples[place.block]++;
@@ -270,7 +297,8 @@ int simd_profile__finish(struct simd_profile *profile, double min_share)
 	hashmap__for_each_entry((&profile->rows), entry, bucket) {
 		struct simd_row *row = entry->pvalue;
 
-		if (row->waiting && (row->function->analysed || row->samples >= min_share * profile->samples) &&
+		if (row->waiting &&
+		    (row->function->analysed || row->samples >= min_share * profile->samples) &&
 		    count_waiting(profile, row))
 			return -ENOMEM;
 	}

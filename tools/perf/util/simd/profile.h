@@ -17,7 +17,7 @@
 struct simd_counts {
 	u64 samples, classes[NR_FLOAT_CLASSES];
 	u64 lanes, active_lanes, unknown_masks;
-	u64 missed_memory, dirty;
+	u64 missed_memory, dirty, blind;
 };
 
 struct simd_row {
@@ -59,6 +59,11 @@ struct simd_profile {
 	u64 samples, lacks[NR_SIMD_LACKS];
 	/* The samples with vectors that are their instruction's, and those with others */
 	u64 with_registers, unrelated;
+	/* The samples with a NaN or an infinity that their loop may have dropped */
+	u64 speculated;
+	/* Of the first samples with the flag denormal, the first with an operand in memory */
+	struct simd_row *reads_denormal;
+	unsigned int with_denormal;
 	bool has_upper_halves, has_mxcsr, flags_were_cleared;
 	struct simd_moment first[NR_FLOAT_CLASSES];
 	struct simd_change changes[CHANGE_OF_MODE + 1];

@@ -12,7 +12,10 @@
 #include "../map.h"
 #include "report.h"
 
-/* An interpreter's main loop has some of everything, so in such a loop each block speaks for itself. */
+/*
+ * An interpreter's main loop has some of everything, so in such a loop each block
+ * speaks for itself.
+ */
 #define MAX_UNIFORM_BLOCKS	24
 
 /* What is added up for one function. Index 0 is for no loop, and the others for loop + 1. */
@@ -34,8 +37,9 @@ static void add_counts(struct simd_counts *sum, const struct simd_counts *more)
 
 double simd_counts__lanes(const struct simd_counts *counts)
 {
-	return counts->lanes && !counts->unknown_masks ? 100.0 * counts->active_lanes / counts->lanes :
-							 -1;
+	if (!counts->lanes || counts->unknown_masks)
+		return -1;
+	return 100.0 * counts->active_lanes / counts->lanes;
 }
 
 /* A compiler that knows how few rounds a vector loop can leave writes them out one by one. */
@@ -92,9 +96,11 @@ static void add_part(struct sums *sums, struct simd_part part, enum simd_part_ki
 	part.depth = depth;
 	part.address = map__rip_2objdump(sums->map, sums->function->start + header->start);
 	part.is_remainder = kind == PART_UNROLLED;
-	if (kind == PART_LOOP && !part.samples && graph->loops[loop].nr_blocks <= MAX_UNIFORM_BLOCKS)
+	if (kind == PART_LOOP && !part.samples &&
+	    graph->loops[loop].nr_blocks <= MAX_UNIFORM_BLOCKS)
 		part.work = graph->loops[loop].work;
-	if (part.all_samples < (sums->entry->work.width ? MIN_LOOP_SHARE : MIN_INTEGER_SHARE) * sums->total)
+	if (part.all_samples <
+	    (sums->entry->work.width ? MIN_LOOP_SHARE : MIN_INTEGER_SHARE) * sums->total)
 		return;
 
 	part.line = simd_line__of_loop(sums->map, sums->function, loop);
@@ -223,7 +229,9 @@ FILE *simd_report__say(struct simd_report *report, enum simd_kind kind, u64 cost
 	if (finding) {
 		report->findings = finding;
 		finding += report->nr_findings;
-		*finding = (struct simd_finding) { kind, cost, report->nr_findings, function, line, NULL };
+		*finding = (struct simd_finding) {
+			kind, cost, report->nr_findings, function, line, NULL
+		};
 		fp = open_memstream(&finding->text, &unused);
 	}
 	report->nr_findings += !!fp;

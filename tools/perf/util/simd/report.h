@@ -12,7 +12,10 @@
 #define FEW_SAMPLES	30
 /* With fewer, no loop is called hot. */
 #define HOT_SAMPLES	10
-/* The least shares for a row in the table: of a loop's function, of a loop there if the function has no arithmetic, and of any other loop */
+/*
+ * The least shares for a loop's row in the table: that of its function, its own
+ * if the function has no arithmetic, and its own otherwise
+ */
 #define MIN_FUNCTION_SHARE	0.01
 #define MIN_INTEGER_SHARE	0.02
 #define MIN_LOOP_SHARE	0.002
@@ -22,9 +25,9 @@ enum { WIDTH_SCALAR, WIDTH_128, WIDTH_256, WIDTH_512, NR_WIDTHS };
 /* A part of a function that has samples */
 struct simd_part {
 	enum simd_part_kind {
-		PART_STRAIGHT,		/* all that is in no loop */
+		PART_STRAIGHT, /* all that is in no loop */
 		PART_LOOP,
-		PART_UNROLLED,		/* the remainder of a vector loop, without a loop of its own */
+		PART_UNROLLED, /* the remainder of a vector loop, without a loop of its own */
 	} kind;
 	/* It does the rounds that the vector loop before it has left. */
 	bool is_remainder;
@@ -43,11 +46,17 @@ struct simd_entry {
 	const struct simd_row *row;
 	const char *name, *file;
 	bool has_symbol;
-	/* Samples by the width of their loop or block, and those whose code or values are unknown */
+	/*
+	 * Samples by the width of their loop or block, and those whose code or
+	 * values are unknown
+	 */
 	u64 widths[NR_WIDTHS], unknown;
 	struct simd_counts counts;
 	struct simd_work work;
-	/* An outer loop comes before its inner ones. Only a function that is hot enough has parts. */
+	/*
+	 * An outer loop comes before its inner ones. Only a function that is hot
+	 * enough has parts.
+	 */
 	struct simd_part *parts;
 	unsigned int nr_parts;
 };
@@ -55,7 +64,13 @@ struct simd_entry {
 #define SIMD_KINDS "scalar, idle_lanes, dirty_upper, nan, inf, subnormal and mode"
 
 enum simd_kind {
-	KIND_NAN, KIND_INF, KIND_SUBNORMAL, KIND_MODE, KIND_DIRTY_UPPER, KIND_IDLE_LANES, KIND_SCALAR,
+	KIND_NAN,
+	KIND_INF,
+	KIND_SUBNORMAL,
+	KIND_MODE,
+	KIND_DIRTY_UPPER,
+	KIND_IDLE_LANES,
+	KIND_SCALAR,
 	/* A fact, or a limit of the recording, that is no finding */
 	KIND_NOTE,
 };

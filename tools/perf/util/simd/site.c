@@ -45,7 +45,8 @@ static void find_after(struct simd_site *site, const u8 *code, size_t size, stru
 		at += next.insn.length;
 		next.changed |= next.insn.writes;
 		next.masks_changed |= next.insn.writes_opmask;
-		if (!simd_insn__decode(&next.insn, &flow, code + at, size - at, site->insn.is_64_bit))
+		if (!simd_insn__decode(&next.insn, &flow, code + at, size - at,
+				       site->insn.is_64_bit))
 			break;
 		if (computes(&next.insn))
 			site->after[site->nr_after++] = next;

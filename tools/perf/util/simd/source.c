@@ -123,7 +123,8 @@ static struct simd_line first_common_line(struct map *map, const struct points *
 		while (level + 1 < min(depth, nr) && simd_line__equal(common[level], lines[level]))
 			level++;
 		depth = level + 1;
-		if (lines[level].file && (!common[level].file || lines[level].line < common[level].line))
+		if (lines[level].file &&
+		    (!common[level].file || lines[level].line < common[level].line))
 			common[level] = lines[level];
 	}
 	return depth && common[depth - 1].file ? common[depth - 1] : first;
@@ -143,7 +144,8 @@ static void add_instructions(struct points *points, struct simd_function *functi
 				     min_t(u32, bb[1].start - bb->start, MAX_SCANNED));
 
 	for (size_t at = 0; points->nr < MAX_POINTS && at < size &&
-	     simd_insn__decode(&insn, &flow, code + at, size - at, simd_dso__is_64_bit(function->dso));
+			    simd_insn__decode(&insn, &flow, code + at, size - at,
+					      simd_dso__is_64_bit(function->dso));
 	     at += insn.length) {
 		if (insn.role >= least && !flow.is_padding)
 			points->addr[points->nr++] = start + at;
@@ -168,11 +170,28 @@ static bool any_has_line(struct map *map, const struct points *points, struct si
 	return false;
 }
 
+/* The loop that does what the vector loop @loop has left over, or NO_LOOP. */
+static int remainder_of(struct map *map, struct simd_function *function, int loop)
+{
+	const struct simd_graph *graph = &function->graph;
+
+	for (u32 i = 0; i < graph->nr_loops; i++) {
+		const struct simd_loop *next = &graph->loops[i];
+
+		if (graph->blocks[next->header].after == loop &&
+		    next->work.width < graph->loops[loop].work.width &&
+		    simd_block__repeats_loop(map, function, next->header, loop))
+			return i;
+	}
+	return NO_LOOP;
+}
+
 struct simd_line simd_line__of_loop(struct map *map, struct simd_function *function, int loop)
 {
 	const struct simd_graph *graph = &function->graph;
 	struct points points = { .nr = 0 }, body = { .nr = 0 };
 	struct simd_line *line;
+	int remainder;
 
 	function->lines = function->lines ?: calloc(graph->nr_loops, sizeof(*line));
 	if (!function->lines)
@@ -183,7 +202,8 @@ struct simd_line simd_line__of_loop(struct map *map, struct simd_function *funct
 		return *line;
 
 	/* The branches that end the loop have the line of its statement, or that of a break. */
-	for (const struct simd_bb *bb = graph->blocks; bb < graph->blocks + graph->nr_blocks; bb++) {
+	for (const struct simd_bb *bb = graph->blocks; bb < graph->blocks + graph->nr_blocks;
+	     bb++) {
 		if (bb->loop == loop && bb->decides && points.nr < MAX_POINTS)
 			points.addr[points.nr++] = function->start + bb[1].start - bb->last_length;
 	}
@@ -191,11 +211,18 @@ struct simd_line simd_line__of_loop(struct map *map, struct simd_function *funct
 
 	/* A branch that the compiler has made up has the line of whatever comes before it. */
 	add_body(&body, function, loop, ROLE_MOVE);
-	if (line->file && any_has_line(map, &body, *line)) {
+	if (line->file && !any_has_line(map, &body, *line))
+		return *line;
+
+	remainder = remainder_of(map, function, loop);
+	if (remainder != NO_LOOP) {
+		*line = simd_line__of_loop(map, function, remainder);
+	} else if (line->file) {
 		for (unsigned int i = 0; i < points.nr; i++)
-			body.addr[body.nr < MAX_POINTS ? body.nr++ : MAX_POINTS - 1 - i] = points.addr[i];
+			body.addr[body.nr < MAX_POINTS ? body.nr++ : MAX_POINTS - 1 - i] =
+				points.addr[i];
 		*line = first_common_line(map, &body);
-	} else if (!line->file) {
+	} else {
 		points.nr = 0;
 		add_body(&points, function, loop, ROLE_NONE);
 		*line = first_common_line(map, &points);

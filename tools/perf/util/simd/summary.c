@@ -49,7 +49,8 @@ int simd_summary__follow(struct simd_summary *summary, struct perf_sample *sampl
 	al.thread = machine__findnew_thread(machine, sample->pid, sample->tid);
 	profile = simd_profile__of(&summary->profiles, sample->evsel);
 	if (al.thread && profile)
-		err = simd_profile__follow(profile, &(struct xregs_sample) { sample->evsel, sample, &al });
+		err = simd_profile__follow(profile,
+					   &(struct xregs_sample) { sample->evsel, sample, &al });
 	addr_location__exit(&al);
 	return err;
 }

@@ -38,7 +38,7 @@ int simd_summary__add(struct simd_summary *summary, const struct xregs_sample *a
 int simd_summary__fprintf(struct simd_summary *summary, struct evlist *evlist, float min_percent,
 			  FILE *fp);
 #else
-#define simd_summary__init(summary)			xregs__mistake("perf simd: %s.", SIMD_MISSING)
+#define simd_summary__init(summary) xregs__mistake("perf simd: %s.", SIMD_MISSING)
 #define simd_summary__exit(summary)			do { } while (0)
 #define simd_summary__follow(summary, sample, machine)	0
 #define simd_summary__add(summary, at)			((void)(at), 0)

@@ -41,6 +41,8 @@ void simd_tally__add_insn(struct simd_tally *tally, const struct simd_insn *insn
 		simd_work__merge(&tally->widest[insn->role], &work);
 		tally->lanes[insn->role] += insn->lanes;
 		tally->other_unit |= insn->width == SIMD_UNKNOWN_WIDTH;
+		tally->divides |= insn->divides;
+		tally->selects |= insn->selects;
 	} else if (insn->role == ROLE_FLOAT) {
 		simd_work__merge(&tally->scalar, &work);
 		tally->scalars++;
@@ -61,6 +63,8 @@ void simd_tally__add(struct simd_tally *tally, const struct simd_tally *more)
 	tally->moves_scalars |= more->moves_scalars;
 	tally->opaque |= more->opaque;
 	tally->other_unit |= more->other_unit;
+	tally->divides |= more->divides;
+	tally->selects |= more->selects;
 }
 
 /*
@@ -89,5 +93,6 @@ struct simd_work simd_tally__work(const struct simd_tally *tally)
 	if (tally->other_unit)
 		work = tally->widest[ROLE_NONE];
 	work.opaque = tally->opaque;
+	work.speculates = tally->divides && tally->selects;
 	return work;
 }

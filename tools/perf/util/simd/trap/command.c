@@ -51,6 +51,12 @@ struct outcome {
 	bool tracer_stays;
 };
 
+/* Before main(), which blocks SIGWINCH */
+static void __attribute__((constructor)) note_blocked_signals(void)
+{
+	sigprocmask(SIG_SETMASK, NULL, &command.blocked);
+}
+
 static sigjmp_buf trapped;
 
 static void on_own_trap(int signal __maybe_unused)
@@ -68,7 +74,7 @@ static bool cpu_can_trap(void)
 
 	sigemptyset(&none);
 	sigaction(SIGFPE, &ours, &old);
-	sigprocmask(SIG_SETMASK, &none, &command.blocked);
+	sigprocmask(SIG_SETMASK, &none, NULL);
 	if (!sigsetjmp(trapped, 1)) {
 		_mm_setcsr(mxcsr & ~_MM_MASK_INVALID);
 		asm volatile("divsd %0, %0" : "+x" (zero));
@@ -160,7 +166,8 @@ static void report(struct trap_run *run, int status, int to_perf)
 	if (fflush(command.output)) {
 		pr_err("perf simd trap: cannot write the report: %m\n");
 		outcome.status = W_EXITCODE(CANNOT_TRAP, 0);
-	} else if (command.fail && (!list_empty(&run->places) || run->missed || run->missed_in_x87)) {
+	} else if (command.fail &&
+		   (!list_empty(&run->places) || run->missed || run->missed_in_x87)) {
 		outcome.status = W_EXITCODE(2, 0);
 	}
 
@@ -237,7 +244,8 @@ int simd__trap(int argc, const char **argv)
 		OPT_STRING(0, "on", &on, "exception,...",
 			   "invalid, denormal, divzero, overflow or underflow"),
 		OPT_BOOLEAN(0, "json", &command.json, "write the report as JSON"),
-		OPT_STRING('o', "output", &path, "file", "write the report there, not to standard error"),
+		OPT_STRING('o', "output", &path, "file",
+			   "write the report there, not to standard error"),
 		OPT_BOOLEAN(0, "fail", &command.fail, "end with status 2 if anything trapped"),
 		OPT_INCR('v', "verbose", &verbose, "tell what the tracer decides"),
 		OPT_END()
@@ -259,10 +267,9 @@ int simd__trap(int argc, const char **argv)
 	command.argv = argv;
 	command.output = path ? fopen(path, "we") : stderr;
 	if (!command.output)
-		return xregs__mistake("perf simd trap: cannot write to %s: %s.", path, strerror(errno));
+		return xregs__mistake("perf simd trap: cannot write to %s: %s.", path,
+				      strerror(errno));
 
-	/* perf has blocked that one for itself. */
-	sigdelset(&command.blocked, SIGWINCH);
 	sigfillset(&all);
 	sigprocmask(SIG_SETMASK, &all, NULL);
 	sigaction(SIGCHLD, &(struct sigaction) { .sa_handler = SIG_DFL }, &command.on_child);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <linux/bits.h>
+#include <linux/bitops.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <sys/ptrace.h>
@@ -51,16 +51,19 @@ bool trap_operand__address(const struct simd_insn *insn, const struct user_regs_
 	/* From ADDRESS_IP on */
 	const u64 values[] = {
 		regs->rip + insn->length, 0,
-		regs->rax, regs->rcx, regs->rdx, regs->rbx, regs->rsp, regs->rbp, regs->rsi, regs->rdi,
-		regs->r8, regs->r9, regs->r10, regs->r11, regs->r12, regs->r13, regs->r14, regs->r15,
+		regs->rax, regs->rcx, regs->rdx, regs->rbx,
+		regs->rsp, regs->rbp, regs->rsi, regs->rdi,
+		regs->r8, regs->r9, regs->r10, regs->r11,
+		regs->r12, regs->r13, regs->r14, regs->r15,
 	};
 	struct simd_address parts;
 
 	if (!simd_insn__address(insn, &parts))
 		return false;
 
-	*address = values[parts.base - ADDRESS_IP] + values[parts.index - ADDRESS_IP] * parts.scale +
-		   parts.displacement + (parts.fs ? regs->fs_base : parts.gs ? regs->gs_base : 0);
+	*address = values[parts.base - ADDRESS_IP] +
+		   values[parts.index - ADDRESS_IP] * parts.scale + parts.displacement +
+		   (parts.fs ? regs->fs_base : parts.gs ? regs->gs_base : 0);
 	*size = parts.size;
 	return true;
 }
@@ -82,7 +85,8 @@ static const u64 *get_memory(struct trap_task *task, const struct simd_insn *ins
 	return value;
 }
 
-static unsigned int class_bit(const struct simd_operand *operand, const u64 *value, unsigned int lane)
+static unsigned int class_bit(const struct simd_operand *operand, const u64 *value,
+			      unsigned int lane)
 {
 	const struct lane_type *type = operand->type;
 
@@ -94,7 +98,8 @@ static unsigned int class_bit(const struct simd_operand *operand, const u64 *val
 static bool is_signalling(const struct simd_operand *operand, const u64 *value, unsigned int lane)
 {
 	return class_bit(operand, value, lane) == BIT(FLOAT_NAN) &&
-	       !(lane_type__get(operand->type, value, lane) >> (operand->type->fraction_bits - 1) & 1);
+	       !(lane_type__get(operand->type, value, lane) &
+		 BIT_ULL(operand->type->fraction_bits - 1));
 }
 
 /* The CPU tells only that some lane raised it. The inputs and the result tell which. */
@@ -102,7 +107,8 @@ static bool lane_raised(const struct simd_insn *insn, const struct simd_values *
 			unsigned int lane, int exception)
 {
 	const struct simd_operand *result = &insn->result;
-	unsigned int in = 0, out = insn->result_is_number ? class_bit(result, values->of[RESULT], lane) : 0;
+	unsigned int out = insn->result_is_number ? class_bit(result, values->of[RESULT], lane) : 0;
+	unsigned int in = 0;
 	bool signalling = false;
 
 	for (int i = 0; i < MAX_SIMD_INPUTS; i++) {
@@ -116,13 +122,15 @@ static bool lane_raised(const struct simd_insn *insn, const struct simd_values *
 		if (values->of[RESULT] && result->type->kind != 'f' && !insn->compares)
 			return lane_type__get(result->type, values->of[RESULT], lane) ==
 			       BIT_ULL(result->type->bits - 1);
-		return signalling || (insn->compares ? in & BIT(FLOAT_NAN) : out & ~in & BIT(FLOAT_NAN));
+		return signalling ||
+		       (insn->compares ? in & BIT(FLOAT_NAN) : out & ~in & BIT(FLOAT_NAN));
 	case DENORMAL:
 		return in & BIT(FLOAT_SUBNORMAL);
 	case DIVZERO:
 		return (out & ~in & BIT(FLOAT_INF)) && (in & BIT(FLOAT_ZERO));
 	case OVERFLOW:
-		return (out & ~in & BIT(FLOAT_INF)) && (!(in & BIT(FLOAT_ZERO)) || insn->inputs[2].type);
+		return (out & ~in & BIT(FLOAT_INF)) &&
+		       (!(in & BIT(FLOAT_ZERO)) || insn->inputs[2].type);
 	default:
 		return (out & BIT(FLOAT_SUBNORMAL)) || (out & ~in & BIT(FLOAT_ZERO));
 	}
@@ -132,7 +140,8 @@ static bool lane_raised(const struct simd_insn *insn, const struct simd_values *
 static u64 padding_of(const struct simd_insn *insn, const struct simd_values *values)
 {
 	for (int i = 0; i < MAX_SIMD_INPUTS; i++) {
-		for (unsigned int lane = insn->lanes / 2; values->of[i] && lane < insn->lanes; lane++) {
+		for (unsigned int lane = insn->lanes / 2; values->of[i] && lane < insn->lanes;
+		     lane++) {
 			if (lane_type__get(insn->inputs[i].type, values->of[i], lane))
 				return 0;
 		}
@@ -157,11 +166,12 @@ void trap_place__describe(struct trap_place *place, struct trap_task *task)
 
 	simd_insn__format(&insn, place->instruction);
 	for (int i = 0; i < MAX_SIMD_INPUTS && insn.inputs[i].type; i++) {
-		values.of[i] = insn.inputs[i].qwords ? get_vector(task->xsave, &insn.inputs[i], storage[i]) :
-						       get_memory(task, &insn, storage[i]);
+		values.of[i] = insn.inputs[i].qwords ?
+				       get_vector(task->xsave, &insn.inputs[i], storage[i]) :
+				       get_memory(task, &insn, storage[i]);
 	}
-	if (insn.result.qwords &&
-	    !ptrace(PTRACE_GETREGSET, task->tid, (long)NT_X86_XSTATE, &(struct iovec) { after, sizeof(after) }))
+	if (insn.result.qwords && !ptrace(PTRACE_GETREGSET, task->tid, (long)NT_X86_XSTATE,
+					  &(struct iovec) { after, sizeof(after) }))
 		values.of[RESULT] = get_vector(after, &insn.result, storage[RESULT]);
 	if (insn.opmask)
 		copy_part(&active, task->xsave, XSAVE_OPMASK, insn.opmask, sizeof(active));
@@ -169,8 +179,18 @@ void trap_place__describe(struct trap_place *place, struct trap_task *task)
 	/* These work across lanes, so a lane of the result says nothing of the inputs'. */
 	for (unsigned int lane = 0; insn.lanes > 1 && insn.arithmetic && lane < insn.lanes &&
 	     !strstr(place->instruction, "hadd") && !strstr(place->instruction, "hsub"); lane++)
-		raised |= lane_raised(&insn, &values, lane, place->exception) ? BIT_ULL(lane) & active : 0;
-	place->is_padding = raised && !(raised & ~padding_of(&insn, &values));
+		raised |= lane_raised(&insn, &values, lane, place->exception) * BIT_ULL(lane);
+	raised &= active;
+	place->is_padding = raised && insn.lanes >= 4 && !(raised & ~padding_of(&insn, &values));
+	if (place->is_padding && place->operands)
+		return;
+
+	place->met_nan = false;
+	for (int i = 0; place->exception == INVALID && i < MAX_SIMD_INPUTS; i++) {
+		unsigned int lane = raised ? __ffs(raised) : 0;
+
+		place->met_nan |= class_bit(&insn.inputs[i], values.of[i], lane) == BIT(FLOAT_NAN);
+	}
 
 	free(place->operands);
 	place->operands = NULL;

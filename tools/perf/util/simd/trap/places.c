@@ -54,8 +54,8 @@ static bool matches_any(const char *text, const char * const *patterns)
 static bool is_libm_function(const char *symbol)
 {
 	static const char * const helpers[] = {
-		"__math_*", "__ieee754_*", "__kernel_*", "__mul?c3", "__div?c3", "with_errno*", "xflow*",
-		NULL
+		"__math_*", "__ieee754_*", "__kernel_*", "__mul?c3", "__div?c3", "with_errno*",
+		"xflow*", "_ZGV*", "__svml_*", NULL
 	};
 	const char *stem = symbol + strspn(symbol, "_");
 	char *name = strndup(stem, strcspn(stem, "_.@"));
@@ -79,12 +79,15 @@ static bool is_library(const struct trap_frame *frame, const char *path)
 	       (frame->line.file ? matches_any(path, sources) : is_libm_function(frame->function));
 }
 
-static void add_frame(struct point *point, const char *function, const char *dso, const char *srcline)
+static void add_frame(struct point *point, const char *function, const char *dso,
+		      const char *srcline)
 {
 	struct trap_frame *frame = &point->frames[min(point->nr, MAX_INLINED - 1)];
 	char *path = strdup(srcline ?: ""), *colon = path ? strrchr(path, ':') : NULL;
 
-	*frame = (struct trap_frame) { simd_text__intern(function) ?: "", simd_text__intern(dso) ?: "", {}, 0 };
+	*frame = (struct trap_frame) {
+		simd_text__intern(function) ?: "", simd_text__intern(dso) ?: "", {}, 0
+	};
 	if (colon) {
 		*colon = '\0';
 		frame->line = simd_line__of(path, atoi(colon + 1));
@@ -110,16 +113,17 @@ static struct point *get_point(struct thread *thread, u64 ip)
 		simd_dso__notes(place.function->dso, al.addr, sizeof(*point), true) : NULL;
 	if (point && !point->nr) {
 		dso = dso__short_name(map__dso(al.map));
-		inlines = dso__parse_addr_inlines(map__dso(al.map), map__rip_2objdump(al.map, al.addr),
-						  al.sym);
+		inlines = dso__parse_addr_inlines(map__dso(al.map),
+						  map__rip_2objdump(al.map, al.addr), al.sym);
 		if (inlines) {
 			list_for_each_entry(inlined, &inlines->val, list)
 				add_frame(point, inlined->symbol->name, dso, inlined->srcline);
 			inline_node__delete(inlines);
 		}
 		if (!point->nr) {
-			char *srcline = get_srcline(map__dso(al.map), map__rip_2objdump(al.map, al.addr),
-						    NULL, false, false, ip);
+			char *srcline = get_srcline(map__dso(al.map),
+						    map__rip_2objdump(al.map, al.addr), NULL, false,
+						    false, ip);
 
 			add_frame(point, place.function->name, dso, srcline);
 			zfree_srcline(&srcline);
@@ -149,15 +153,19 @@ static void unwind(struct chain *chain, struct thread *thread, struct trap_task 
 		r->r8, r->r9, r->r10, r->r11, r->r12, r->r13, r->r14, r->r15,
 	};
 	struct regs_dump regs = {
-		.abi = PERF_SAMPLE_REGS_ABI_64, .regs = values,
-		.mask = GENMASK_ULL(PERF_REG_X86_IP, 0) | GENMASK_ULL(PERF_REG_X86_R15, PERF_REG_X86_R8),
+		.abi = PERF_SAMPLE_REGS_ABI_64,
+		.regs = values,
+		.mask = GENMASK_ULL(PERF_REG_X86_IP, 0) |
+			GENMASK_ULL(PERF_REG_X86_R15, PERF_REG_X86_R8),
 	};
 	struct perf_sample sample = { .user_regs = &regs, .user_stack.data = stack };
 	struct point *first = chain->points[0];
 
-	sample.user_stack.size = max_t(ssize_t, 0, pread(task->process->memory, stack, size, r->rsp));
+	sample.user_stack.size =
+		max_t(ssize_t, 0, pread(task->process->memory, stack, size, r->rsp));
 	chain->nr = 0;
-	unwind__get_entries(add_caller, chain, thread, &sample, size < STACK_SIZE ? 8 : MAX_FRAMES, true);
+	unwind__get_entries(add_caller, chain, thread, &sample, size < STACK_SIZE ? 8 : MAX_FRAMES,
+			    true);
 	chain->points[0] = first;
 	chain->nr = chain->nr ?: 1;
 }
@@ -168,6 +176,7 @@ static struct thread *get_thread(struct trap_run *run, struct trap_task *task)
 	struct thread *thread = machine__find_thread(run->machine, process->pid, process->pid);
 	static union perf_event event;
 	struct addr_location al;
+	struct thread *own;
 
 	/* Code that a program generates comes without a file. */
 	addr_location__init(&al);
@@ -181,9 +190,16 @@ static struct thread *get_thread(struct trap_run *run, struct trap_task *task)
 		machine__remove_thread(run->machine, thread);
 	thread__put(thread);
 	thread = machine__findnew_thread(run->machine, process->pid, process->pid);
-	perf_event__synthesize_mmap_events(NULL, &event, task->tid, process->pid, perf_event__process,
-					   run->machine, false);
+	perf_event__synthesize_mmap_events(NULL, &event, task->tid, process->pid,
+					   perf_event__process, run->machine, false);
 	process->maps_changed = false;
+
+	/* That has added the task, which would keep these maps when the process gets new ones. */
+	own = task->tid == process->pid ? NULL :
+	      machine__find_thread(run->machine, process->pid, task->tid);
+	if (own)
+		machine__remove_thread(run->machine, own);
+	thread__put(own);
 	return thread;
 }
 
@@ -199,7 +215,8 @@ static int find_own(const struct chain *chain)
 
 static void set_frames(struct trap_place *place, const struct chain *chain)
 {
-	int own = find_own(chain), skipped = chain->points[own]->of_library % chain->points[own]->nr;
+	int own = find_own(chain);
+	int skipped = chain->points[own]->of_library % chain->points[own]->nr;
 
 	if (skipped)
 		place->library = chain->points[own]->frames[skipped - 1];
@@ -207,7 +224,8 @@ static void set_frames(struct trap_place *place, const struct chain *chain)
 		place->library = chain->points[own - 1]->frames[chain->points[own - 1]->nr - 1];
 
 	for (int i = own; i < chain->nr; i++, skipped = 0) {
-		for (int j = skipped; j < chain->points[i]->nr && place->nr_frames < MAX_FRAMES; j++) {
+		for (int j = skipped; j < chain->points[i]->nr && place->nr_frames < MAX_FRAMES;
+		     j++) {
 			place->frames[place->nr_frames++] = chain->points[i]->frames[j];
 			/* The start-up code is of no interest. */
 			if (!strcmp(chain->points[i]->frames[j].function, "main"))

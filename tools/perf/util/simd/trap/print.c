@@ -37,15 +37,19 @@ static const char *get_note(const struct trap_run *run, int nr, char text[NOTE_L
 	else
 		scnprintf(text, NOTE_LEN, "x87 code, such as that for long double, raised %s. x87 is not watched, so the place is unknown.",
 			  flags);
-	return *flags != '-' ? text : nr == NR_GAPS ? NULL : "x87 code, such as that for long double, is not watched.";
+	return *flags != '-' ? text :
+	       nr == NR_GAPS ? NULL :
+			       "x87 code, such as that for long double, is not watched.";
 }
 
 static void fprintf_frame(const char *before, const struct trap_frame *frame, FILE *fp)
 {
 	if (frame->line.file)
-		fprintf(fp, "%s%s at %s:%u\n", before, frame->function, frame->line.file, frame->line.line);
+		fprintf(fp, "%s%s at %s:%u\n", before, frame->function, frame->line.file,
+			frame->line.line);
 	else
-		fprintf(fp, "%s%s (%s+%#" PRIx64 ")\n", before, frame->function, frame->dso, frame->address);
+		fprintf(fp, "%s%s (%s+%#" PRIx64 ")\n", before, frame->function, frame->dso,
+			frame->address);
 }
 
 void trap_run__fprintf(const struct trap_run *run, FILE *fp)
@@ -54,15 +58,19 @@ void trap_run__fprintf(const struct trap_run *run, FILE *fp)
 	char text[NOTE_LEN];
 
 	list_for_each_entry(place, &run->places, node) {
-		fprintf(fp, "%s, %s", trap_exception_names[place->exception], run->gaps ? "at least " : "");
+		fprintf(fp, "%s, %s", trap_exception_names[place->exception],
+			run->gaps ? "at least " : "");
 		fprintf(fp, place->count == 1 ? "once" : "%" PRIu64 " times", place->count);
 		fprintf_frame(", in ", place->frames, fp);
 		if (place->library.function)
-			fprintf(fp, "    inside %s (%s):\n", place->library.function, place->library.dso);
+			fprintf(fp, "    inside %s (%s):\n", place->library.function,
+				place->library.dso);
 		fprintf(fp, "    %s   %s\n", place->instruction, place->operands ?: "");
 		if (place->is_padding)
 			fputs("    Only the upper lanes raised it, which are zero in each operand: they look like padding.\n",
 			      fp);
+		if (place->met_nan)
+			fputs("    It did not make the NaN, but was given it.\n", fp);
 		for (int i = 1; i < min(place->nr_frames, 1 + MAX_CALLERS); i++)
 			fprintf_frame("    called from ", &place->frames[i], fp);
 		fputc('\n', fp);
@@ -84,7 +92,8 @@ static void put_frame(FILE *fp, bool comma, int depth, const struct trap_frame *
 	output_json_key_string(fp, true, depth, "dso", frame->dso);
 	output_json_key_format(fp, true, depth, "address", "\"%#" PRIx64 "\"", frame->address);
 	output_json_key_nullable(fp, true, depth, "file", frame->line.file);
-	output_json_key_format(fp, true, depth, "line", frame->line.file ? "%u" : "null", frame->line.line);
+	output_json_key_format(fp, true, depth, "line", frame->line.file ? "%u" : "null",
+			       frame->line.line);
 }
 
 static void put_place(FILE *fp, const struct trap_place *place)
@@ -94,7 +103,8 @@ static void put_place(FILE *fp, const struct trap_place *place)
 	put_frame(fp, true, 3, place->frames);
 	output_json_key_nullable(fp, true, 3, "inside", place->library.function);
 	output_json_key_string(fp, true, 3, "instruction", place->instruction);
-	output_json_key_nullable(fp, true, 3, "operands", place->operands ? skip_spaces(place->operands) : NULL);
+	output_json_key_nullable(fp, true, 3, "operands",
+				 place->operands ? skip_spaces(place->operands) : NULL);
 	output_json_key_format(fp, true, 3, "padding", place->is_padding ? "true" : "false");
 
 	output_json_key_format(fp, true, 3, "callers", "[");

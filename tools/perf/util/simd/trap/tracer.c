@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <linux/bitops.h>
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
 #include <sys/mman.h>
@@ -18,8 +19,6 @@
 #include "trap.h"
 
 #define USER32_CS	0x23
-/* The kernel's own error for "restart the call, unless a handler runs" */
-#define ERESTARTNOHAND	514
 
 bool trap_task__read(struct trap_task *task, u64 address, void *to, size_t size)
 {
@@ -170,6 +169,9 @@ static void on_syscall(struct trap_run *run, struct trap_task *task)
 
 	entering = (long)regs.rax == -ENOSYS;
 	failed = regs.rax > -4096ULL;
+	if (!entering && (long)regs.rax != -EINTR)
+		task->restarted = 0;
+
 	switch ((long)regs.orig_rax) {
 	case -1:	/* rt_sigreturn() has restored the registers. */
 		return adopt_state(run, task);
@@ -208,18 +210,6 @@ static void on_syscall(struct trap_run *run, struct trap_task *task)
 	}
 }
 
-/* Some calls fail with EINTR at any stop. Without us there would have been none. */
-static void restart_syscall(struct trap_task *task)
-{
-	struct user_regs_struct regs;
-
-	if (!ptrace(PTRACE_GETREGS, task->tid, 0L, &regs) && (long)regs.orig_rax >= 0 &&
-	    (long)regs.rax == -EINTR) {
-		regs.rax = -ERESTARTNOHAND;
-		ptrace(PTRACE_SETREGS, task->tid, 0L, &regs);
-	}
-}
-
 static void on_interrupt(struct trap_run *run, struct trap_task *task)
 {
 	task->paused = 0;
@@ -227,7 +217,7 @@ static void on_interrupt(struct trap_run *run, struct trap_task *task)
 		adopt_state(run, task);
 	else
 		trap_mxcsr__set(run, task, trap_mxcsr__get(run, task), true);
-	restart_syscall(task);
+	trap_signals__restart_syscall(task);
 }
 
 /* The frame gets the program's MXCSR, and the task stops again before its handler begins. */
@@ -243,31 +233,67 @@ static void deliver(struct trap_run *run, struct trap_task *task, int signal)
 	ptrace(PTRACE_INTERRUPT, task->tid, 0L, 0L);
 }
 
+/* The step has run without the flags of old, but the kernel takes si_code from those too. */
+static void mend_code(struct trap_run *run, struct trap_task *task, siginfo_t *info)
+{
+	static const int codes[] = {
+		FPE_FLTINV, FPE_FLTUND, FPE_FLTDIV, FPE_FLTOVF, FPE_FLTUND, FPE_FLTRES
+	};
+	u32 own = trap_mxcsr__get(run, task), unmasked = own & ~(own >> MXCSR_MASK_SHIFT) & 0x3f;
+
+	if (unmasked & (BIT(DIVZERO) | BIT(OVERFLOW)))
+		unmasked &= ~BIT(DENORMAL);
+	if (unmasked && info->si_code != FPE_INTDIV) {
+		info->si_code = codes[__ffs(unmasked)];
+		ptrace(PTRACE_SETSIGINFO, task->tid, 0L, info);
+	}
+}
+
+/* A signal that was blocked and pending has swallowed one that the CPU has raised. */
+static bool is_merged(struct trap_task *task, int signal, const siginfo_t *info)
+{
+	struct user_regs_struct regs;
+
+	return info->si_code <= 0 && trap_process__action(task->process, signal) &&
+	       (task->blocked >> (signal - 1) & 1) &&
+	       !ptrace(PTRACE_GETREGS, task->tid, 0L, &regs) && (long)regs.orig_rax < 0;
+}
+
 /* Return the signal if it is the program's, or 0. @other gets a stop that came in between. */
 static int on_signal(struct trap_run *run, struct trap_task *task, int signal, int *other)
 {
-	bool stepping = task->stepping, forced;
-	siginfo_t info;
+	siginfo_t info = { .si_code = 0 };
+	bool merged, forced, ours;
 
-	forced = !ptrace(PTRACE_GETSIGINFO, task->tid, 0L, &info) && info.si_code > 0;
-	if (stepping) {
+	ptrace(PTRACE_GETSIGINFO, task->tid, 0L, &info);
+	merged = is_merged(task, signal, &info);
+	forced = merged || info.si_code > 0;
+	if (task->stepping) {
 		trap_step__end(run, task, forced && (signal == SIGTRAP || signal == SIGFPE));
-		if (forced && signal == SIGTRAP) {
-			*other = trap_signals__restore(task, SIGTRAP);
-			return 0;
-		}
-	} else if (forced && signal == SIGFPE && task->unmasked) {
-		*other = trap_signals__restore(task, SIGFPE);
-		if (!*other)
-			trap_step__begin(run, task);
-		return 0;
-	} else if (signal == SIGTRAP && info.si_code == SI_KERNEL && trap_watch__emulate(run, task)) {
-		*other = trap_signals__restore(task, SIGTRAP);
-		return 0;
+		ours = forced && signal == SIGTRAP;
+		if (forced && signal == SIGFPE)
+			mend_code(run, task, &info);
+	} else if (signal == SIGFPE) {
+		ours = forced && task->unmasked;
+	} else {
+		ours = signal == SIGTRAP && (merged || info.si_code == SI_KERNEL) &&
+		       trap_watch__emulate(run, task);
 	}
 
-	deliver(run, task, signal);
-	return signal;
+	*other = ours ? trap_signals__restore(task, signal) :
+			trap_signals__secure(run, task, signal);
+	if (*other)
+		return 0;
+	if (!ours) {
+		deliver(run, task, signal);
+		return signal;
+	}
+
+	if (merged)
+		tgkill(task->process->pid, task->tid, signal);
+	if (signal == SIGFPE)
+		trap_step__begin(run, task);
+	return 0;
 }
 
 void trap_run__handle(struct trap_run *run, pid_t tid, int status)
@@ -303,16 +329,20 @@ void trap_run__handle(struct trap_run *run, pid_t tid, int status)
 	if (other)
 		return trap_run__handle(run, tid, other);
 	ptrace(task->stepping ? PTRACE_SINGLESTEP :
-	       event == PTRACE_EVENT_SECCOMP || !run->filtered ? PTRACE_SYSCALL : PTRACE_CONT,
-	       tid, 0L, (long)signal);
+	       event == PTRACE_EVENT_SECCOMP || !run->filtered || task->restarted ? PTRACE_SYSCALL :
+	       PTRACE_CONT, tid, 0L, (long)signal);
+
+	/* The other threads wait until it has its handler. */
+	if (trap_process__action(task->process, signal))
+		waitid(P_PID, tid, &(siginfo_t) { .si_code = 0 }, WSTOPPED | WNOWAIT | __WALL);
 }
 
-static bool is_running(pid_t tid)
+bool trap_task__is_running(const struct trap_task *task)
 {
 	char text[128], *state = NULL;
 	int fd;
 
-	scnprintf(text, sizeof(text), "/proc/%d/stat", tid);
+	scnprintf(text, sizeof(text), "/proc/%d/stat", task->tid);
 	fd = open(text, O_RDONLY | O_CLOEXEC);
 	if (fd >= 0) {
 		text[max_t(ssize_t, 0, read(fd, text, sizeof(text) - 1))] = '\0';
@@ -332,7 +362,7 @@ void trap_run__poll(struct trap_run *run)
 
 		/* A thread that sleeps raises nothing, and a stop would start its timeout anew. */
 		if (run->watched && task->process && (task->paused || task->process->polled) &&
-		    is_running(task->tid))
+		    trap_task__is_running(task))
 			ptrace(PTRACE_INTERRUPT, task->tid, 0L, 0L);
 	}
 }

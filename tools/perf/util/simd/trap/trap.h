@@ -28,7 +28,8 @@ enum { INVALID, DENORMAL, DIVZERO, OVERFLOW, UNDERFLOW, NR_EXCEPTIONS };
 /* x86-64's numbers. perf's own <asm/unistd_64.h> hides those of the C library. */
 enum {
 	NR_MMAP = 9, NR_MPROTECT, NR_RT_SIGACTION = 13, NR_RT_SIGPROCMASK, NR_RT_SIGRETURN,
-	NR_EXECVE = 59, NR_EXIT, NR_EXIT_GROUP = 231, NR_PKEY_MPROTECT = 329,
+	NR_EXECVE = 59, NR_EXIT, NR_RT_SIGTIMEDWAIT = 128, NR_EXIT_GROUP = 231, NR_EPOLL_WAIT,
+	NR_EPOLL_PWAIT = 281, NR_PKEY_MPROTECT = 329, NR_EPOLL_PWAIT2 = 441,
 };
 
 /* As rt_sigaction() takes it */
@@ -61,6 +62,8 @@ struct trap_task {
 	/* MXCSR is the program's own until the next stop. */
 	bool is_own;
 	bool stepping;
+	/* When a stop first restarted the system call that it is in, or 0 */
+	u64 restarted;
 	struct kernel_action new_action;
 	/* The state at the trap that is being stepped over */
 	struct user_regs_struct regs;
@@ -82,7 +85,7 @@ struct trap_place {
 	/* The library function that has the instruction, if it is not the place's own */
 	struct trap_frame library;
 	char instruction[INSN_TEXT_LEN], *operands;
-	bool is_padding;
+	bool is_padding, met_nan;
 	/* The place itself, and its callers */
 	struct trap_frame frames[MAX_FRAMES];
 	int nr_frames;
@@ -110,6 +113,7 @@ struct trap_task *trap_run__add_first(struct trap_run *run, pid_t pid);
 void trap_run__handle(struct trap_run *run, pid_t tid, int status);
 /* Stop the running threads whose MXCSR needs a look. */
 void trap_run__poll(struct trap_run *run);
+bool trap_task__is_running(const struct trap_task *task);
 bool trap_task__read(struct trap_task *task, u64 address, void *to, size_t size);
 bool trap_task__write(struct trap_task *task, u64 address, const void *from, size_t size);
 
@@ -126,6 +130,10 @@ void trap_signals__filter_syscalls(void);
 struct kernel_action *trap_process__action(struct trap_process *process, int signal);
 /* Return a status to be handled instead of resuming the task, or 0. */
 int trap_signals__restore(struct trap_task *task, int signal);
+/* Make sure that the handler is there for the program's own @signal. It returns the like. */
+int trap_signals__secure(struct trap_run *run, struct trap_task *task, int signal);
+/* Some calls fail with EINTR at any stop. Without us there would have been none. */
+void trap_signals__restart_syscall(struct trap_task *task);
 
 /* watch.c: breakpoints on the instructions that read and write MXCSR */
 void trap_watch__plant(struct trap_task *task, u64 start, u64 end);

@@ -82,12 +82,14 @@ static void add_watch(struct watched_file *file, const struct elf_image *image, 
 static void scan_code(struct watched_file *file, const struct elf_image *image, const u8 *code,
 		      size_t size)
 {
-	const u8 *end = code + size - 1, *at = memmem(code, min_t(size_t, size, 1 << 20), "\x0f\x05", 2);
+	const u8 *end = code + size - 1,
+		 *at = memmem(code, min_t(size_t, size, 1 << 20), "\x0f\x05", 2);
 
 	file->syscall = at ? (u64)(at - image->bytes) : file->syscall;
 	/* 0F AE, or VEX and AE, then /2 or /3 with an operand in memory */
 	for (at = code + 1; at < end && (at = memchr(at, 0xae, end - at)); at++) {
-		if ((at[1] & 0x30) == 0x10 && at[1] < 0xc0 && (at[-1] == 0x0f || (at[-1] & 0x7f) == 0x78))
+		if ((at[1] & 0x30) == 0x10 && at[1] < 0xc0 &&
+		    (at[-1] == 0x0f || (at[-1] & 0x7f) == 0x78))
 			add_watch(file, image, at);
 	}
 }
@@ -103,7 +105,8 @@ static void scan_file(struct watched_file *file, const char *path)
 	elf_image__open(&image, fd);
 	for (int i = 0; gelf_getphdr(image.elf, i, &segment); i++) {
 		code = elf_image__at(&image, segment.p_vaddr, segment.p_filesz);
-		if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) && code && segment.p_filesz)
+		if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) && code &&
+		    segment.p_filesz)
 			scan_code(file, &image, code, segment.p_filesz);
 	}
 	elf_image__close(&image);
@@ -146,33 +149,43 @@ void trap_watch__plant(struct trap_task *task, u64 from, u64 to)
 	scnprintf(line, sizeof(line), "/proc/%d/maps", task->tid);
 	maps = fopen(line, "re");
 	while (maps && fgets(line, sizeof(line), maps)) {
-		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %x:%x %" SCNu64, &start, &end,
-			   mode, &offset, &major, &minor, &inode) != 7 || strcmp(mode + 2, "xp") ||
-		    !strchr(line, '/') || end <= from || start >= to)
+		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %x:%x %" SCNu64, &start,
+			   &end, mode, &offset, &major, &minor, &inode) != 7 ||
+		    strcmp(mode + 2, "xp") || !strchr(line, '/') || end <= from || start >= to)
 			continue;
 
 		line[strcspn(line, "\n")] = '\0';
-		file = simd_map__get(&files, inode ^ (u64)(major << 12 ^ minor) << 40, sizeof(*file));
+		file = simd_map__get(&files, inode ^ (u64)(major << 12 ^ minor) << 40,
+				     sizeof(*file));
 		if (file && !file->scanned)
 			scan_file(file, strchr(line, '/'));
 
-		for (struct watch *watch = file ? file->watches : NULL; watch; watch = watch->next) {
+		for (struct watch *watch = file ? file->watches : NULL; watch;
+		     watch = watch->next) {
 			if (watch->offset - offset < end - start)
 				plant(task, watch, start + watch->offset - offset);
 			task->process->polled |= watch->writes && is_busy(watch);
 		}
 		/* The program and its loader come first, and are never unmapped. */
 		if (file && file->syscall && file->syscall - offset < end - start)
-			task->process->syscall = task->process->syscall ?: start + file->syscall - offset;
+			task->process->syscall = task->process->syscall ?:
+							 start + file->syscall - offset;
 	}
 	if (maps)
 		fclose(maps);
 }
 
-/* A mask bit that is clear may be ours. It is the program's if x87 has it too, as after feenableexcept(). */
+/*
+ * A mask bit that is clear may be ours. It is the program's if x87 has it too, as
+ * after feenableexcept().
+ */
 static u32 without_leaks(struct trap_run *run, struct trap_task *task, u32 value, u32 before)
 {
 	struct user_fpregs_struct fp = { .cwd = ~0 };
+
+	/* A copy of what the program has read has all of ours clear. */
+	if (value >> MXCSR_MASK_SHIFT & task->unmasked)
+		return value;
 
 	ptrace(PTRACE_GETFPREGS, task->tid, 0L, &fp);
 	return value | (before & (run->watched & fp.cwd) << MXCSR_MASK_SHIFT);
@@ -193,7 +206,8 @@ static bool emulate(struct trap_run *run, struct trap_task *task, struct watch *
 	if (!trap_task__read(task, address, &value, sizeof(value)) || value >> 16)
 		return false;
 
-	trap_mxcsr__set(run, task, watch->file->leaks ? without_leaks(run, task, value, own) : value, true);
+	trap_mxcsr__set(run, task,
+			watch->file->leaks ? without_leaks(run, task, value, own) : value, true);
 	return true;
 }
 
