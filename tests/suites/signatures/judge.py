@@ -42,12 +42,15 @@ def judge_hit(leaves, text):
     return right, wrong
 
 
-def judge(probe, hits):
+def judge(probe, hits, inlined):
     """Return the counts of values, and the complaints. A refused probe's hits are None."""
     counts, complaints = Counter(), []
-    if hits is not None and len(hits) != probe.calls:
+    # A copy that is inlined does not return, and perf has said so.
+    if inlined and len(hits) < probe.calls:
+        counts["refused"] = (probe.calls - len(hits)) * len(probe.leaves)
+    elif hits is not None and len(hits) != probe.calls:
         return Counter(miscounted=1), [f"{len(hits)} hits for {probe.calls} calls"]
-    for text in hits or [""] * probe.calls:
+    for text in [""] * probe.calls if hits is None else hits:
         right, wrong = judge_hit(probe.leaves, text)
         counts.update(right=len(right), wrong=len(wrong),
                       refused=max(len(probe.leaves) - len(right) - len(wrong), 0))

@@ -26,8 +26,10 @@ LEAST_IN_FULL = 3000
 # One refusal fails a whole command. That of an argument in $params does not, so those go together.
 GUEST = r"""
 add() {
-    perf probe -x ./$program "$@" >said 2>&1 && printf 'added: %s\n' "$@" && return
+    perf probe -x ./$program "$@" >said 2>&1
     status=$?
+    [ $status != 0 ] || ! grep -q 'also inlined' said || echo "inlined: $1"
+    [ $status != 0 ] || { printf 'added: %s\n' "$@"; return; }
     [ $status -le 128 ] || [ $status -ge 160 ] || echo "failed: $1: perf's status is $status"
     [ $# != 1 ] || echo "refused: $1:" $(cat said)
     return 1
@@ -73,7 +75,8 @@ class Build:
             # Places whose arguments differ have events of their own.
             hits.setdefault(re.sub(r"_\d+", "", event), []).append(text)
         for event, probe in self.program.probes.items():
-            counts, complaints = judge(probe, hits.get(event))
+            inlined = f"inlined: --add={probe.spec}\n" in output
+            counts, complaints = judge(probe, hits.get(event), inlined)
             total += counts
             if complaints:
                 errors.append(f"{probe.spec} ({probe.style}): {'; '.join(complaints[:3])}")
