@@ -1,0 +1,114 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0
+"""trap-unnoticed.py PERF: programs do under perf simd trap what they do without it."""
+import os
+import shutil
+import signal
+from signal import SIGFPE, SIGTERM, SIGTRAP
+
+from host import PERF, expect, main
+from traplib import ALL, TRAP, build, counts, execute, outcome, trap
+
+BOTH = "invalid:1 divzero:1"
+SLEPT = "epoll_wait ok; nanosleep ok; sigtimedwait EAGAIN"
+# The source, the case, the lines that it prints, its places, and its status unless that is 0.
+# Where the places are None, they depend on timing.
+CASES = [
+    ("fenv", "reads_masks", "1f80; 1f81; 4 0", BOTH),
+    ("fenv", "sets_environment", "7f84", BOTH),
+    ("fenv", "holds_exceptions", "1f81; 1f84", "divzero:1 invalid:1"),
+    ("fenv", "busy_reads", "1 0", "invalid:1"),
+    ("fenv", "busy_copy", "-nan", "invalid:1"),
+    ("fenv", "busy", "-nan", None),
+    ("fenv", "exact_tiny", "0", ""),
+    ("fenv", "flush_to_zero", "9fb0; 0x0p+0", "flush_to_zero:1"),
+    ("fenv", "enables", "went on; SIGFPE 3", None),
+    ("fenv", "unmasks", "went on; SIGFPE 3", None),
+    ("fenv", "unmasks_when_busy", "went on; SIGFPE 3", None),
+    ("fenv", "unmasks_old_flag", "SIGFPE 7", None),
+    ("fenv", "dies_of_its_trap", "", "invalid:1", -SIGFPE),
+    ("fenv", "integer_division", "SIGFPE 1", BOTH, -SIGFPE),
+    ("signals", "blocked", "blocked same; blocked same", "invalid:1"),
+    ("signals", "ignored", "open same; open same", "invalid:1"),
+    ("signals", "blocked_handler", "blocked same; blocked same", "invalid:1"),
+    ("signals", "blocked_in_another_thread", "1000", None),
+    ("signals", "pending_fpe", "unblocking; got FPE", "invalid:1"),
+    ("signals", "pending_trap", "unblocking; got TRAP", "invalid:1"),
+    ("signals", "own_breakpoint", "got TRAP; got FPE", "invalid:1", -SIGTRAP),
+    ("signals", "handler", "1f80 3f80; 3f84", BOTH),
+    ("signals", "sleeps", SLEPT, None),
+    ("signals", "sleeps_through_ignored", SLEPT, ""),
+    ("signals", "interrupted", "epoll_wait EINTR; pause EINTR", None),
+    ("tasks", "threads", "1f80", "invalid:800"),
+    ("tasks", "leader_leaves", "", "invalid:100"),
+    ("tasks", "forks", "3f81; status 300", BOTH),
+    ("tasks", "vforks", "status 300", BOTH),
+    ("tasks", "spawns", "1f81; status 300", BOTH),
+    ("tasks", "execs", "1f81", "divzero:1 invalid:1", 3),
+    ("tasks", "thread_execs", "1f81", "divzero:1 invalid:1", 3),
+    ("tasks", "stops_child", "status 137f; 1f81; status 300", "divzero:1 invalid:1"),
+]
+
+
+def case(source, name, lines, places, status=0):
+    def test():
+        want = status, "".join(f"{line}\n" for line in lines.split("; ") if line), ""
+        for link in (), ("-static",):
+            program = build(f"{source}.c", *link)
+            expect(outcome(execute(program, name)), want)
+            result, report = trap(program, name, on=ALL.replace("denormal,", ""), seconds=20)
+            expect(outcome(result), want)
+            if places is not None:
+                expect((counts(report), report["complete"]), (places, True))
+    return test
+
+
+globals().update({f"test_{row[1]}": case(*row) for row in CASES})
+
+
+def test_never_a_false_clean():
+    for name, status in [("generated", 0), ("generated_and_cleared", 0), ("busy", 0),
+                         ("generated_and_killed", -SIGTERM), ("busy_masking", 0)]:
+        result, report = trap(build("fenv.c"), name)
+        expect(result.returncode, status)
+        assert counts(report) == "invalid:1" or not report["complete"], (name, report)
+
+
+def test_masks_of_generated_code_are_undone():
+    _, report = trap(build("fenv.c"), "generated_and_later")
+    expect((counts(report), report["complete"]), ("invalid:1", False))
+
+
+def test_x87_is_said_not_to_be_watched():
+    result, report = trap(build("fenv.c"), "x87")
+    expect((result.stdout, report["places"], report["complete"]), ("-nan\n", [], False))
+    assert any("x87" in note and "raised invalid" in note for note in report["notes"]), report
+
+
+def test_environment_and_files():
+    for env in {}, {"PATH": "/usr/bin", "A": "b=c", "PERF_BUILDID_DIR": "x"}:
+        expect(trap("/usr/bin/env", env=env)[0].stdout, execute("/usr/bin/env", env=env).stdout)
+    for command in ["ls", "/proc/self/fd"], ["cat", "/proc/self/limits"], ["cat"]:
+        expect(outcome(trap(*command, input="text")[0]), outcome(execute(*command, input="text")))
+
+
+def test_inherited_signal_masks_and_dispositions():
+    command = "grep", "^Sig[BI]", "/proc/self/status"
+    for numbers in [], signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}:
+        for prepare in (lambda: signal.pthread_sigmask(signal.SIG_SETMASK, numbers),
+                        lambda: [signal.signal(number, signal.SIG_IGN) for number in numbers]):
+            expect(trap(*command, preexec_fn=prepare)[0].stdout,
+                   execute(*command, preexec_fn=prepare).stdout)
+
+
+def test_an_ordinary_user():
+    nobody = {"user": 65534, "group": 65534, "extra_groups": []} if os.getuid() == 0 else {}
+    program, perf = build("signals.c"), shutil.copy(PERF, "./perf")
+    for path in ".", program, perf:
+        os.chmod(path, 0o755)
+    result = execute(perf, *TRAP[1:], program, "blocked_handler", **nobody)
+    expect((result.returncode, result.stdout), (0, "blocked same\n" * 2))
+    assert result.stderr.startswith("invalid, once, in invalid at raise.h:"), result
+
+
+main(globals())
