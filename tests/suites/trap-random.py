@@ -1,0 +1,34 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0
+"""trap-random.py PERF SEEDS: random programs have the same output and status under the tracer."""
+import sys
+from itertools import zip_longest
+
+from host import expect, main
+from traplib import ALL, build, execute, trap
+
+WATCHED = "invalid,divzero,overflow", ALL, "underflow"
+
+
+def difference(bare, traced):
+    pairs = zip_longest(*([*run.stdout.splitlines(), run.stderr, run.returncode]
+                          for run in (bare, traced)))
+    return next(((nr, *pair) for nr, pair in enumerate(pairs, 1) if pair[0] != pair[1]), None)
+
+
+def test_random_programs():
+    seeds, traps, differences = int(sys.argv[2]), 0, {}
+    for seed in range(seeds):
+        command = build("random.c", *["-static"] * (seed % 2)), seed
+        bare = execute(*command)
+        assert bare.stdout.count("\n") > 40, bare
+        traced, report = trap(*command, on=WATCHED[seed % 3])
+        traps += sum(place["count"] for place in report["places"])
+        if found := difference(bare, traced):
+            differences[seed] = found
+    print(f"# {seeds} programs, {traps} traps")
+    expect(differences, {})
+    assert traps > 3 * seeds
+
+
+main(globals())
