@@ -47,9 +47,10 @@ def test_jvm():
         return print("# There is no JDK, so the JVM is not tested.")
     expect(execute("javac", "-d", ".", SOURCES / "Divide.java").returncode, 0)
     result, report = trap("java", "Divide", on="divzero")
-    expect(outcome(result), (0, "Infinity\n/ by zero\n", ""))
-    assert not report["complete"] or any("{42}" in place["operands"]
-                                         for place in report["places"]), report
+    expect(outcome(result), (0, "Infinity\nInfinity\n/ by zero\n", ""))
+    operands = " ".join(place["operands"] for place in report["places"])
+    assert "{42}" in operands or not report["complete"], report
+    assert "{1e+09}" in operands, report
 
 
 main(globals())

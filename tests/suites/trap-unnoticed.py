@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """trap-unnoticed.py PERF: programs do under perf simd trap what they do without it."""
 import os
+import re
 import shutil
 import signal
 from signal import SIGFPE, SIGTERM, SIGTRAP
@@ -10,35 +11,36 @@ from host import PERF, expect, main
 from traplib import ALL, TRAP, build, counts, execute, outcome, trap
 
 BOTH = "invalid:1 divzero:1"
+MANY = r"invalid:\d+"
 SLEPT = "epoll_wait ok; nanosleep ok; sigtimedwait EAGAIN"
 # The source, the case, the lines that it prints, its places, and its status unless that is 0.
-# Where the places are None, they depend on timing.
+# The places are a pattern. Where it has a + or a ?, the report need not be complete.
 CASES = [
     ("fenv", "reads_masks", "1f80; 1f81; 4 0", BOTH),
     ("fenv", "sets_environment", "7f84", BOTH),
     ("fenv", "holds_exceptions", "1f81; 1f84", "divzero:1 invalid:1"),
     ("fenv", "busy_reads", "1 0", "invalid:1"),
     ("fenv", "busy_copy", "-nan", "invalid:1"),
-    ("fenv", "busy", "-nan", None),
+    ("fenv", "busy", "-nan", "(invalid:1)?"),
     ("fenv", "exact_tiny", "0", ""),
     ("fenv", "flush_to_zero", "9fb0; 0x0p+0", "flush_to_zero:1"),
-    ("fenv", "enables", "went on; SIGFPE 3", None),
-    ("fenv", "unmasks", "went on; SIGFPE 3", None),
-    ("fenv", "unmasks_when_busy", "went on; SIGFPE 3", None),
-    ("fenv", "unmasks_old_flag", "SIGFPE 7", None),
+    ("fenv", "enables", "went on; SIGFPE 3", BOTH),
+    ("fenv", "unmasks", "went on; SIGFPE 3", BOTH),
+    ("fenv", "unmasks_when_busy", "went on; SIGFPE 3", BOTH),
+    ("fenv", "unmasks_old_flag", "SIGFPE 7", "divzero:1"),
     ("fenv", "dies_of_its_trap", "", "invalid:1", -SIGFPE),
     ("fenv", "integer_division", "SIGFPE 1", BOTH, -SIGFPE),
     ("signals", "blocked", "blocked same; blocked same", "invalid:1"),
     ("signals", "ignored", "open same; open same", "invalid:1"),
     ("signals", "blocked_handler", "blocked same; blocked same", "invalid:1"),
-    ("signals", "blocked_in_another_thread", "1000", None),
+    ("signals", "blocked_in_another_thread", "1000", MANY),
     ("signals", "pending_fpe", "unblocking; got FPE", "invalid:1"),
     ("signals", "pending_trap", "unblocking; got TRAP", "invalid:1"),
     ("signals", "own_breakpoint", "got TRAP; got FPE", "invalid:1", -SIGTRAP),
     ("signals", "handler", "1f80 3f80; 3f84", BOTH),
-    ("signals", "sleeps", SLEPT, None),
-    ("signals", "sleeps_through_ignored", SLEPT, ""),
-    ("signals", "interrupted", "epoll_wait EINTR; pause EINTR", None),
+    ("signals", "sleeps", SLEPT, MANY),
+    ("signals", "sleeps_through_ignored", SLEPT, "invalid:1"),
+    ("signals", "interrupted", "epoll_wait EINTR; pause EINTR", MANY),
     ("tasks", "threads", "1f80", "invalid:800"),
     ("tasks", "leader_leaves", "", "invalid:100"),
     ("tasks", "forks", "3f81; status 300", BOTH),
@@ -58,8 +60,8 @@ def case(source, name, lines, places, status=0):
             expect(outcome(execute(program, name)), want)
             result, report = trap(program, name, on=ALL.replace("denormal,", ""), seconds=20)
             expect(outcome(result), want)
-            if places is not None:
-                expect((counts(report), report["complete"]), (places, True))
+            assert re.fullmatch(places, counts(report)), counts(report)
+            assert report["complete"] or re.search("[+?]", places), report
     return test
 
 

@@ -139,6 +139,8 @@ CASE(blocked_in_another_thread)
 	signal(SIGFPE, count);
 	signal(SIGTRAP, count);
 	pthread_create(&thread, NULL, trap_while_blocked, NULL);
+	while (!sink)
+		sched_yield();
 	for (int i = 0; i < 1000; i++)
 		raise(i % 2 ? SIGFPE : SIGTRAP);
 	printf("%d\n", handled);
@@ -160,6 +162,7 @@ static void sleep_while(void *(*disturb)(void *))
 	sigemptyset(&none);
 	mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	pthread_create(&thread, NULL, disturb, (void *)pthread_self());
+	invalid();
 	result("epoll_wait", epoll_wait(epoll_create(1), &event, 1, 50));
 	result("nanosleep", nanosleep(&time, NULL));
 	result("sigtimedwait", sigtimedwait(&none, NULL, &time));
