@@ -35,6 +35,12 @@ def test_text():
            (0, "", "Nothing trapped on invalid,divzero,overflow.\n" + X87))
 
 
+def test_a_nan_that_was_only_met():
+    for name, met in ("comparison", True), ("quiet_nan", False):
+        text = execute(*TRAP, build("operands.c", "-lmvec"), name).stderr
+        expect((name, "It did not make the NaN" in text), (name, met))
+
+
 def test_json():
     report = json.loads(execute(*TRAP, "--json", origin()).stderr)
     place, = report["places"]

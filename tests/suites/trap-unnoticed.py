@@ -8,7 +8,7 @@ import signal
 from signal import SIGFPE, SIGTERM, SIGTRAP
 
 from host import PERF, expect, main
-from traplib import ALL, TRAP, build, counts, execute, outcome, trap
+from traplib import ALL, TESTS, TRAP, build, counts, execute, outcome, trap
 
 BOTH = "invalid:1 divzero:1"
 MANY = r"invalid:\d+"
@@ -87,6 +87,12 @@ def test_x87_is_said_not_to_be_watched():
     assert any("x87" in note and "raised invalid" in note for note in report["notes"]), report
 
 
+def test_a_32_bit_program_is_said_not_to_be_watched():
+    result, report = trap(build(TESTS / "cases/origin.c", "-m32", "-msse2", "-mfpmath=sse"))
+    expect((outcome(result), report["complete"]), ((0, "-nan\n", ""), False))
+    assert any("32-bit" in note for note in report["notes"]), report
+
+
 def test_environment_and_files():
     for env in {}, {"PATH": "/usr/bin", "A": "b=c", "PERF_BUILDID_DIR": "x"}:
         expect(trap("/usr/bin/env", env=env)[0].stdout, execute("/usr/bin/env", env=env).stdout)
@@ -103,14 +109,23 @@ def test_inherited_signal_masks_and_dispositions():
                    execute(*command, preexec_fn=prepare).stdout)
 
 
-def test_an_ordinary_user():
+def as_ordinary_user(program, name):
     nobody = {"user": 65534, "group": 65534, "extra_groups": []} if os.getuid() == 0 else {}
-    program, perf = build("signals.c"), shutil.copy(PERF, "./perf")
+    perf = shutil.copy(PERF, "./perf")
     for path in ".", program, perf:
         os.chmod(path, 0o755)
-    result = execute(perf, *TRAP[1:], program, "blocked_handler", **nobody)
+    return execute(perf, *TRAP[1:], program, name, **nobody)
+
+
+def test_an_ordinary_user():
+    result = as_ordinary_user(build("signals.c"), "blocked_handler")
     expect((result.returncode, result.stdout), (0, "blocked same\n" * 2))
     assert result.stderr.startswith("invalid, once, in invalid at raise.h:"), result
+
+
+def test_a_program_that_is_not_dumpable():
+    result = as_ordinary_user(build("tasks.c"), "forks_undumpable")
+    expect((result.returncode, result.stdout), (0, "3f81\nstatus 300\n"))
 
 
 main(globals())

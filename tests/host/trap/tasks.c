@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <spawn.h>
 #include <unistd.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <xmmintrin.h>
 
@@ -62,6 +63,13 @@ CASE(forks)
 		child();
 	reap();
 	divzero();
+}
+
+/* An ordinary user cannot open the memory of such a child. */
+CASE(forks_undumpable)
+{
+	prctl(PR_SET_DUMPABLE, 0);
+	forks();
 }
 
 CASE(vforks)
