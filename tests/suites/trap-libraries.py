@@ -3,7 +3,6 @@
 """trap-libraries.py PERF: the tests of NumPy and LAPACK, and the JVM, under perf simd trap."""
 import os
 import re
-import shutil
 
 from host import expect, main
 from traplib import ALL, LIBRARIES, SOURCES, execute, outcome, trap
@@ -43,8 +42,6 @@ def test_lapack():
 
 
 def test_jvm():
-    if not shutil.which("javac"):
-        return print("# There is no JDK, so the JVM is not tested.")
     expect(execute("javac", "-d", ".", SOURCES / "Divide.java").returncode, 0)
     result, report = trap("java", "Divide", on="divzero")
     expect(outcome(result), (0, "Infinity\nInfinity\n/ by zero\n", ""))

@@ -160,8 +160,7 @@ static void report(struct trap_run *run, int status, int to_perf)
 	int null = open("/dev/null", O_RDWR);
 
 	run->gaps |= outcome.tracer_stays << GAP_OUTLIVED;
-	/* Without a machine, no program has begun. */
-	if (run->machine)
+	if (run->began)
 		(command.json ? trap_run__fprintf_json : trap_run__fprintf)(run, command.output);
 	if (fflush(command.output)) {
 		pr_err("perf simd trap: cannot write the report: %m\n");

@@ -37,7 +37,7 @@ void trap_mxcsr__set(struct trap_run *run, struct trap_task *task, u32 own, bool
 	struct user_fpregs_struct fp;
 
 	task->flags = own & ALL_FLAGS;
-	task->unmasked = !unmask || task->process->is_32_bit || !run->machine ? 0 :
+	task->unmasked = !unmask || task->process->unwatched || !run->began ? 0 :
 			 run->watched & ~task->paused & own >> MXCSR_MASK_SHIFT;
 	own &= ~(task->unmasked << MXCSR_MASK_SHIFT);
 	if (!ptrace(PTRACE_GETFPREGS, task->tid, 0L, &fp) && fp.mxcsr != own) {

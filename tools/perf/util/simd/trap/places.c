@@ -13,6 +13,7 @@
 #include "../../addr_location.h"
 #include "../../callchain.h"
 #include "../../dso.h"
+#include "../../env.h"
 #include "../../event.h"
 #include "../../machine.h"
 #include "../../map.h"
@@ -234,13 +235,24 @@ static void set_frames(struct trap_place *place, const struct chain *chain)
 	}
 }
 
+static struct machine *new_machine(void)
+{
+	static struct perf_env env;
+
+	perf_env__init(&env);
+	symbol__init(NULL);
+	return machine__new_live(&env, /*kernel_maps=*/false, getpid());
+}
+
 void trap_run__count(struct trap_run *run, struct trap_task *task, u32 raised)
 {
-	struct thread *thread = get_thread(run, task);
 	struct chain chain = { .nr = 1 };
 	struct trap_place **place;
+	struct thread *thread;
 	struct point *own;
 
+	run->machine = run->machine ?: new_machine();
+	thread = run->machine ? get_thread(run, task) : NULL;
 	if (!thread)
 		return;
 

@@ -23,7 +23,7 @@ static const char *get_note(const struct trap_run *run, int nr, char text[NOTE_L
 		[GAP_FLOOD] = "An exception came too often to follow, so it was masked for most of that time. Other places that raised it then may be missing.",
 		[GAP_MASKED] = "The program masked its exceptions unseen, as generated code can. Until they were unmasked again, nothing could trap.",
 		[GAP_BUSY_MXCSR] = "The program sets MXCSR too often to follow. While it had exceptions masked, they could not trap.",
-		[GAP_32_BIT] = "A 32-bit program ran, and was not watched.",
+		[GAP_UNWATCHED] = "A 32-bit program ran, or one that lets nobody read its memory, and was not watched.",
 		[GAP_OUTLIVED] = "The command has left processes running, and their later exceptions are not reported.",
 	};
 	char flags[XREGS_TEXT_LEN];

@@ -9,13 +9,11 @@
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
 #include "../../debug.h"
-#include "../../env.h"
-#include "../../machine.h"
-#include "../../symbol.h"
 #include "trap.h"
 
 #define USER32_CS	0x23
@@ -107,7 +105,6 @@ static void adopt_state(struct trap_run *run, struct trap_task *task)
 
 static void on_exec(struct trap_run *run, struct trap_task *task)
 {
-	static struct perf_env env;
 	struct trap_process model = { .pid = 0 };
 	struct user_regs_struct regs;
 	unsigned long former;
@@ -115,21 +112,18 @@ static void on_exec(struct trap_run *run, struct trap_task *task)
 	/* A thread that is not the leader takes the leader's ID. */
 	if (!ptrace(PTRACE_GETEVENTMSG, task->tid, 0L, &former) && (pid_t)former != task->tid)
 		remove_task(run, former);
-	if (!run->machine) {
-		perf_env__init(&env);
-		symbol__init(NULL);
-		run->machine = or_die(machine__new_live(&env, /*kernel_maps=*/false, getpid()));
-	}
+	run->began = true;
 
 	for (int i = 0; i < 2; i++)
 		model.actions[i].handler = task->process->actions[i].handler == (u64)SIG_IGN;
 	model.is_32_bit = !ptrace(PTRACE_GETREGS, task->tid, 0L, &regs) && regs.cs == USER32_CS;
-	run->gaps |= model.is_32_bit << GAP_32_BIT;
 	leave_process(task);
 	enter_process(task, model);
+	task->process->unwatched = model.is_32_bit || task->process->memory < 0;
+	run->gaps |= task->process->unwatched << GAP_UNWATCHED;
 
 	task->stepping = false;
-	if (!model.is_32_bit)
+	if (!task->process->unwatched)
 		trap_watch__plant(task, 0, ~0ULL);
 	adopt_state(run, task);
 }
@@ -195,6 +189,15 @@ static void on_syscall(struct trap_run *run, struct trap_task *task)
 			trap_watch__plant(task, regs.rax, regs.rax + regs.rsi);
 		} else {
 			task->process->polled = true;
+		}
+		break;
+	case NR_PRCTL:
+		/* Its children's memory will be closed to us, so they must get no breakpoint. */
+		if (entering && regs.rdi == PR_SET_DUMPABLE && !regs.rsi && geteuid()) {
+			task->process->unwatched = true;
+			run->gaps |= BIT(GAP_UNWATCHED);
+			trap_watch__plant(task, 0, ~0ULL);
+			trap_mxcsr__set(run, task, trap_mxcsr__get(run, task), false);
 		}
 		break;
 	case NR_RT_SIGRETURN:

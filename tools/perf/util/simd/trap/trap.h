@@ -28,8 +28,8 @@ enum { INVALID, DENORMAL, DIVZERO, OVERFLOW, UNDERFLOW, NR_EXCEPTIONS };
 /* x86-64's numbers. perf's own <asm/unistd_64.h> hides those of the C library. */
 enum {
 	NR_MMAP = 9, NR_MPROTECT, NR_RT_SIGACTION = 13, NR_RT_SIGPROCMASK, NR_RT_SIGRETURN,
-	NR_EXECVE = 59, NR_EXIT, NR_RT_SIGTIMEDWAIT = 128, NR_EXIT_GROUP = 231, NR_EPOLL_WAIT,
-	NR_EPOLL_PWAIT = 281, NR_PKEY_MPROTECT = 329, NR_EPOLL_PWAIT2 = 441,
+	NR_EXECVE = 59, NR_EXIT, NR_RT_SIGTIMEDWAIT = 128, NR_PRCTL = 157, NR_EXIT_GROUP = 231,
+	NR_EPOLL_WAIT, NR_EPOLL_PWAIT = 281, NR_PKEY_MPROTECT = 329, NR_EPOLL_PWAIT2 = 441,
 };
 
 /* As rt_sigaction() takes it */
@@ -45,6 +45,8 @@ struct trap_process {
 	/* The address of some syscall instruction, or 0 */
 	u64 syscall;
 	bool maps_changed, is_32_bit;
+	/* It is 32-bit code, or has closed its memory to us. */
+	bool unwatched;
 	/* It may change MXCSR unseen, so its threads are looked at from time to time. */
 	bool polled;
 };
@@ -92,7 +94,7 @@ struct trap_place {
 };
 
 /* Why exceptions may have been missed */
-enum trap_gap { GAP_FLOOD, GAP_MASKED, GAP_BUSY_MXCSR, GAP_32_BIT, GAP_OUTLIVED, NR_GAPS };
+enum trap_gap { GAP_FLOOD, GAP_MASKED, GAP_BUSY_MXCSR, GAP_UNWATCHED, GAP_OUTLIVED, NR_GAPS };
 
 struct trap_run {
 	u32 watched;
@@ -101,7 +103,10 @@ struct trap_run {
 	/* In the order of their first traps */
 	struct list_head places;
 	struct hashmap tasks;
+	/* NULL until the first trap */
 	struct machine *machine;
+	/* The first exec has been made. */
+	bool began;
 	/* A seccomp filter stops the system calls that matter, so the others need not stop. */
 	bool filtered;
 };
@@ -136,6 +141,7 @@ int trap_signals__secure(struct trap_run *run, struct trap_task *task, int signa
 void trap_signals__restart_syscall(struct trap_task *task);
 
 /* watch.c: breakpoints on the instructions that read and write MXCSR */
+/* In a process that is no longer watched, this takes them out. */
 void trap_watch__plant(struct trap_task *task, u64 start, u64 end);
 /* Return false if the breakpoint that the task has hit is not ours. */
 bool trap_watch__emulate(struct trap_run *run, struct trap_task *task);

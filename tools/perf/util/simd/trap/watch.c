@@ -124,8 +124,12 @@ static void plant(struct trap_task *task, struct watch *watch, u64 address)
 	struct watch **slot;
 
 	/* The file may not be the one that is mapped. */
-	if (is_busy(watch) || !trap_task__read(task, address, bytes, watch->insn.length) ||
-	    memcmp(bytes, watch->insn.bytes, watch->insn.length))
+	if (!trap_task__read(task, address, bytes, watch->insn.length) ||
+	    memcmp(bytes + 1, watch->insn.bytes + 1, watch->insn.length - 1))
+		return;
+	if (task->process->unwatched && *bytes == INT3)
+		trap_task__write(task, address, watch->insn.bytes, 1);
+	if (task->process->unwatched || is_busy(watch) || *bytes != *watch->insn.bytes)
 		return;
 
 	slot = simd_map__get(&planted, key_of(address, bytes), sizeof(*slot));
