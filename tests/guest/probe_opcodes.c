@@ -321,8 +321,10 @@ TEST_F(probes, flags_and_far_transfers)
 		ASSERT_EQ(0, probe_add("/root/probe_opcodes", file_offset(places[i])));
 	with_probes(keep_state);
 	ASSERT_EQ(ARRAY_SIZE(places), probes_finish(hits));
-	for (unsigned int i = 0; i < ARRAY_SIZE(places); i++)
-		EXPECT_EQ(1, hits[i]) TH_LOG("place %u", i);
+	for (unsigned int i = 0; i < ARRAY_SIZE(places); i++) {
+		EXPECT_EQ(1, hits[i])
+			TH_LOG("place %u", i);
+	}
 }
 
 TEST_HARNESS_MAIN

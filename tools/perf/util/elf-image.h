@@ -11,6 +11,9 @@ struct elf_image {
 	Elf *elf;
 	const u8 *bytes;
 	size_t size;
+	/* The functions in order, if the file has no such table of its own */
+	struct elf_range { u64 start, end; } *functions;
+	size_t nr_functions;
 };
 
 /* The caller may close @fd afterwards. An image that failed to open is empty, and can be used. */

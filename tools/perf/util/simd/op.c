@@ -241,6 +241,15 @@ static int view__active_lanes(const struct view *view)
 			blank = 0;
 		}
 	}
+	/* Or if 0/0 has filled it, whatever a constant has there. */
+	for (int i = 0; may_be_short(insn) && i <= RESULT; i++) {
+		const struct simd_operand *operand = i == RESULT ? &insn->result : &insn->inputs[i];
+		const u64 *value = view->values.of[i];
+		unsigned int lanes = value ? blank_lanes(operand, value, true) : 0;
+
+		if (lanes == 2 && !blank_lanes(operand, value, false))
+			return hweight64(view->mask & 3);
+	}
 	return hweight64(known ? view->mask & GENMASK_ULL(3 - blank, 0) : view->mask);
 }
 
