@@ -11,6 +11,16 @@ struct Body {
 };
 }
 
+double mass = 1;
+
+// Neither constructor copies, so this is returned in registers.
+struct Pair {
+	double x, y;
+	Pair(double x, double y) : x(x), y(y) {}
+	Pair(const Pair &a, const Pair &b) : x(a.x), y(b.y) {}
+};
+
+KEEP Pair pair(double x) { return Pair(Pair(x, 0), Pair(0, 2 * x)); }
 KEEP double by_ref(const double &x) { return x * phys::drag; }
 KEEP std::complex<double> spin(std::complex<double> z) { return z + z; }
 
@@ -19,6 +29,7 @@ volatile double one = 1, sink;
 int main(void)
 {
 	sink = phys::Body{ 2 * one }.energy(3 * one);
+	sink = pair(1.5 * one).y + mass;
 	sink = by_ref(2.5 * one);
 	sink = spin({ 3 * one, 4 * one }).imag();
 }

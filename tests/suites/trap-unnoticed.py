@@ -21,6 +21,7 @@ CASES = [
     ("fenv", "holds_exceptions", "1f81; 1f84", "divzero:1 invalid:1"),
     ("fenv", "busy_reads", "1 0", "invalid:1"),
     ("fenv", "busy_copy", "-nan", "invalid:1"),
+    ("fenv", "busy_guard", "-nan", r"invalid:\d+"),
     ("fenv", "busy", "-nan", "(invalid:1)?"),
     ("fenv", "exact_tiny", "0", ""),
     ("fenv", "flush_to_zero", "9fb0; 0x0p+0", "flush_to_zero:1"),

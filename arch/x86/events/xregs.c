@@ -265,9 +265,10 @@ static __always_inline unsigned int shorten(struct perf_xregs_shape *shape,
  */
 static bool is_relayed_copy(const struct perf_event *event, struct pt_regs *regs)
 {
-	return regs != task_pt_regs(current) && user_mode(regs) &&
+	return regs != task_pt_regs(current) &&
 	       event->attr.type == PERF_TYPE_SOFTWARE &&
-	       event->attr.config == PERF_COUNT_SW_BPF_OUTPUT;
+	       event->attr.config == PERF_COUNT_SW_BPF_OUTPUT &&
+	       (user_mode(regs) || (regs->flags & PERF_EFLAGS_EXACT));
 }
 
 /* Decide on a block's source and shape. Return the size of what follows its mask's words. */

@@ -77,6 +77,19 @@ CASE(busy_copy)
 	printf("%g\n", sink);
 }
 
+/* The flood is paused between a read and the write that restores it. */
+CASE(busy_guard)
+{
+	for (int i = 0; i < 2000000; i++) {
+		unsigned int old = _mm_getcsr();
+
+		_mm_setcsr(old | 0x8000);
+		invalid();
+		_mm_setcsr(old);
+	}
+	printf("%g\n", sink);
+}
+
 CASE(busy_masking)
 {
 	for (int i = 0; i < 5000; i++)

@@ -86,6 +86,20 @@ static int find_global(Dwarf_Die *die, void *data)
 								 DIE_FIND_CB_SIBLING;
 }
 
+static bool has_member(Dwarf_Die *class, const char *name, int depth)
+{
+	Dwarf_Die child, base;
+
+	die_for_each_child(class, &child) {
+		if (dwarf_tag(&child) == DW_TAG_member && !strcmp(die_name(&child), name))
+			return true;
+		if (dwarf_tag(&child) == DW_TAG_inheritance && depth &&
+		    die_peeled_type(&child, &base) && has_member(&base, name, depth - 1))
+			return true;
+	}
+	return false;
+}
+
 /* Return how many variables have the name. */
 static int find_variable(Dwarf_Die *scope, const char *name, struct probe_finder *pf,
 			 Dwarf_Die *found)
@@ -100,6 +114,13 @@ static int find_variable(Dwarf_Die *scope, const char *name, struct probe_finder
 	if (dwarf_formref_die(dwarf_attr(scope, DW_AT_abstract_origin, &attr), &origin) &&
 	    find_local(&origin, name, pf->addr, found))
 		return 1;
+
+	/* In a method, a member hides a global. */
+	if (find_local(scope, "this", pf->addr, &origin) && die_peeled_type(&origin, &origin) &&
+	    die_peeled_type(&origin, &origin) && has_member(&origin, name, 8)) {
+		pr_err("%s is a member; ask for this->%s.\n", name, name);
+		return 0;
+	}
 
 	die_find_child(&pf->cu_die, find_global, &search, found);
 	if (!search.matches)

@@ -72,8 +72,11 @@ static struct classified classify(Dwarf_Die *die)
 	if (scalars.passing == PASS_BY_ADDRESS)
 		return (struct classified) { BY_ADDRESS, { INTEGER }, 8, 8 };
 	/* A wide vector is in a register only if the function was compiled with AVX. */
-	if (scalars.passing || scalars.damaged || !scalars.size ||
-	    (scalars.size > 16 && scalars.nr == 1 && scalars.scalar->vector))
+	for (const struct scalar *s = scalars.scalar; s < scalars.scalar + scalars.nr; s++) {
+		if (scalars.size > 16 && s->vector && s->size * s->count == scalars.size)
+			return result;
+	}
+	if (scalars.passing || scalars.damaged || !scalars.size)
 		return result;
 
 	result.passing = scalars.size > 16 ? IN_MEMORY : IN_REGISTERS;

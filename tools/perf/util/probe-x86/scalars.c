@@ -187,11 +187,12 @@ static const char *member_name(Dwarf_Die *member)
 }
 
 /* Is @method the destructor of @class, or a constructor that copies or moves it? */
-static bool is_special_method(Dwarf_Die *class, Dwarf_Die *method)
+static bool is_special_method(Dwarf_Die *class, Dwarf_Die *method, bool *doubtful)
 {
 	const char *name = die_name(method), *own = die_name(class);
 	size_t len = strcspn(own, "<");
 	Dwarf_Die parameter, type;
+	unsigned int nr = 0;
 
 	if (*name == '~')
 		return true;
@@ -200,27 +201,33 @@ static bool is_special_method(Dwarf_Die *class, Dwarf_Die *method)
 
 	die_for_each_child(method, &parameter) {
 		if (dwarf_tag(&parameter) != DW_TAG_formal_parameter ||
-		    die_number(&parameter, DW_AT_artificial))
+		    die_number(&parameter, DW_AT_artificial) || nr++)
 			continue;
-		return die_peeled_type(&parameter, &type) &&
-		       dwarf_tag(&type) != DW_TAG_pointer_type && die_peeled_type(&type, &type) &&
-		       !strcmp(die_name(&type), own);
+		if (!die_peeled_type(&parameter, &type) ||
+		    dwarf_tag(&type) == DW_TAG_pointer_type ||
+		    !die_peeled_type(&type, &type) || strcmp(die_name(&type), own))
+			return false;
 	}
-	return false;
+	/* Further parameters may have defaults, and another class the same name. */
+	*doubtful = nr > 1 || (nr && type.addr != class->addr);
+	return nr;
 }
 
 /* Clang says how a class is passed. With GCC, it follows from the methods. */
 static void judge_method(struct scalars *scalars, Dwarf_Die *class, Dwarf_Die *method)
 {
+	bool doubtful = false;
+
 	if (die_number(class, DW_AT_calling_convention) || scalars->passing == PASS_BY_ADDRESS)
 		return;
 
 	if (die_number(method, DW_AT_virtuality))
 		scalars->passing = PASS_BY_ADDRESS;
-	else if (is_special_method(class, method) && !die_number(method, DW_AT_artificial) &&
+	else if (is_special_method(class, method, &doubtful) &&
+		 !die_number(method, DW_AT_artificial) &&
 		 die_number(method, DW_AT_defaulted) != DW_DEFAULTED_in_class)
-		scalars->passing = die_number(method, DW_AT_deleted) ? PASS_UNKNOWN :
-								       PASS_BY_ADDRESS;
+		scalars->passing = doubtful || die_number(method, DW_AT_deleted) ? PASS_UNKNOWN :
+				   PASS_BY_ADDRESS;
 }
 
 static void add_members(struct scalars *scalars, Dwarf_Die *type, struct path path)

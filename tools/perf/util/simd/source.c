@@ -178,7 +178,7 @@ static int remainder_of(struct map *map, struct simd_function *function, int loo
 	for (u32 i = 0; i < graph->nr_loops; i++) {
 		const struct simd_loop *next = &graph->loops[i];
 
-		if (graph->blocks[next->header].after == loop &&
+		if (next->header < graph->nr_blocks && graph->blocks[next->header].after == loop &&
 		    next->work.width < graph->loops[loop].work.width &&
 		    simd_block__repeats_loop(map, function, next->header, loop))
 			return i;

@@ -64,6 +64,21 @@ struct kernel_action *trap_process__action(struct trap_process *process, int sig
 	return signal == SIGFPE || signal == SIGTRAP ? &process->actions[signal == SIGTRAP] : NULL;
 }
 
+/* A leader that has died is not reported before its threads are, so do not wait for it. */
+static int next_status(struct trap_task *task)
+{
+	int status;
+
+	for (unsigned int turn = 1; turn % 64 || trap_task__state(task) != 'Z'; turn++) {
+		pid_t got = waitpid(task->tid, &status, __WALL | WNOHANG);
+
+		if (got)
+			return got > 0 && status ? status : W_EXITCODE(0, SIGKILL);
+		sched_yield();
+	}
+	return W_EXITCODE(0, SIGKILL);
+}
+
 /*
  * Have the task call rt_sigaction(). Return its status if it has ended, or another
  * thread has exec'd.
@@ -94,10 +109,9 @@ static int set_action(struct trap_task *task, int signal, const struct kernel_ac
 	/* It stops as the call begins and as it ends. A SIGSTOP cannot be blocked. */
 	for (int stops = 0, pass = 0; stops < 2;) {
 		ptrace(PTRACE_SYSCALL, task->tid, 0L, (long)pass);
-		if (waitpid(task->tid, &status, __WALL) < 0)
-			return 0;
+		status = next_status(task);
 		if (!WIFSTOPPED(status) || status >> 16 == PTRACE_EVENT_EXEC)
-			return status ?: W_EXITCODE(0, SIGKILL);
+			return status;
 
 		stops += WSTOPSIG(status) == (SIGTRAP | 0x80);
 		stopped |= status >> 16 == PTRACE_EVENT_STOP;
@@ -142,7 +156,7 @@ static bool stop_blockers(struct trap_run *run, struct trap_task *task, int sign
 
 		any = true;
 		ptrace(PTRACE_INTERRUPT, other->tid, 0L, 0L);
-		while (trap_task__is_running(other))
+		while (trap_task__state(other) == 'R')
 			sched_yield();
 	}
 	return any;
@@ -170,11 +184,12 @@ int trap_signals__secure(struct trap_run *run, struct trap_task *task, int signa
 	tgkill(task->process->pid, task->tid, signal);
 	do {
 		ptrace(PTRACE_CONT, task->tid, 0L, 0L);
-	} while (waitpid(task->tid, &status, __WALL) > 0 && status >> 16 == PTRACE_EVENT_STOP);
+		status = next_status(task);
+	} while (status >> 16 == PTRACE_EVENT_STOP);
 
 	ptrace(PTRACE_SETSIGMASK, task->tid, sizeof(blocked), &blocked);
 	if (status != W_STOPCODE(signal))
-		return status ?: W_EXITCODE(0, SIGKILL);
+		return status;
 	ptrace(PTRACE_SETSIGINFO, task->tid, 0L, &info);
 	return 0;
 }

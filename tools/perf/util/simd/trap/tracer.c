@@ -140,6 +140,7 @@ static void on_clone(struct trap_run *run, struct trap_task *parent)
 	child = get_task(run, tid);
 	child->unmasked = parent->unmasked;
 	child->paused = parent->paused;
+	child->borrowed = parent->borrowed;
 	child->flags = parent->flags;
 	child->blocked = parent->blocked;
 	if (!tgkill(parent->process->pid, tid, 0)) {
@@ -277,6 +278,8 @@ static int on_signal(struct trap_run *run, struct trap_task *task, int signal, i
 		if (forced && signal == SIGFPE)
 			mend_code(run, task, &info);
 	} else if (signal == SIGFPE) {
+		if (!task->unmasked)
+			trap_mxcsr__get(run, task);
 		ours = forced && task->unmasked;
 	} else {
 		ours = signal == SIGTRAP && (merged || info.si_code == SI_KERNEL) &&
@@ -340,7 +343,7 @@ void trap_run__handle(struct trap_run *run, pid_t tid, int status)
 		waitid(P_PID, tid, &(siginfo_t) { .si_code = 0 }, WSTOPPED | WNOWAIT | __WALL);
 }
 
-bool trap_task__is_running(const struct trap_task *task)
+char trap_task__state(const struct trap_task *task)
 {
 	char text[128], *state = NULL;
 	int fd;
@@ -352,7 +355,7 @@ bool trap_task__is_running(const struct trap_task *task)
 		state = strrchr(text, ')');
 		close(fd);
 	}
-	return state && !strncmp(state, ") R", 3);
+	return state && state[1] ? state[2] : 0;
 }
 
 void trap_run__poll(struct trap_run *run)
@@ -365,7 +368,7 @@ void trap_run__poll(struct trap_run *run)
 
 		/* A thread that sleeps raises nothing, and a stop would start its timeout anew. */
 		if (run->watched && task->process && (task->paused || task->process->polled) &&
-		    trap_task__is_running(task))
+		    trap_task__state(task) == 'R')
 			ptrace(PTRACE_INTERRUPT, task->tid, 0L, 0L);
 	}
 }

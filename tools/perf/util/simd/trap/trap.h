@@ -58,6 +58,8 @@ struct trap_task {
 	int held;
 	/* The exceptions that we have unmasked, and those that a flood has us leave masked */
 	u32 unmasked, paused;
+	/* Those that we have had unmasked since the program itself last had */
+	u32 borrowed;
 	/* The flags of MXCSR and the blocked signals, as they were before a trap changed them */
 	u32 flags;
 	u64 blocked;
@@ -118,7 +120,8 @@ struct trap_task *trap_run__add_first(struct trap_run *run, pid_t pid);
 void trap_run__handle(struct trap_run *run, pid_t tid, int status);
 /* Stop the running threads whose MXCSR needs a look. */
 void trap_run__poll(struct trap_run *run);
-bool trap_task__is_running(const struct trap_task *task);
+/* As ps shows it, or 0 if it is gone. */
+char trap_task__state(const struct trap_task *task);
 bool trap_task__read(struct trap_task *task, u64 address, void *to, size_t size);
 bool trap_task__write(struct trap_task *task, u64 address, const void *from, size_t size);
 
