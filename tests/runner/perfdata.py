@@ -1,8 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 """Write perf.data files from the ABI alone, without any of perf's code."""
+import os
 import struct
 
-SAMPLE_IP, SAMPLE_TID, SAMPLE_REGS_USER, SAMPLE_REGS_INTR = 1, 2, 1 << 12, 1 << 18
+SAMPLE_IP, SAMPLE_TID, SAMPLE_TIME = 1, 2, 4
+SAMPLE_REGS_USER, SAMPLE_REGS_INTR = 1 << 12, 1 << 18
 HEADER_SIZE, ATTR_SIZE = 104, 176
 EXCLUDE_KERNEL = 1 << 5
 
@@ -37,12 +39,16 @@ class File:
     def pack(self, layout, *values):
         return struct.pack(self.order + layout, *values)
 
-    def sample(self, *words, ip=0x1000):
-        """A user-mode sample whose register blocks are these words."""
-        return self.pack(f"IHHQII{len(words)}Q", 9, 2, 24 + 8 * len(words), ip, 7, 7, *words)
+    def sample(self, *words, ip=0x1000, tid=7):
+        """A user-mode sample whose register blocks, after its time if it has one, are these."""
+        return self.pack(f"IHHQII{len(words)}Q", 9, 2, 24 + 8 * len(words), ip, 7, tid, *words)
+
+    def execution(self):
+        return self.pack("IHHII8s", 3, 1 << 13, 24, 7, 7, b"test")
 
     def mapping(self, path, start, size, offset):
-        name = path.encode().ljust(len(path) // 8 * 8 + 8, b"\0")
+        name = os.fsencode(path)
+        name += bytes(8 - len(name) % 8)
         return self.pack("IHHIIQQQ", 1, 2, 40 + len(name), 7, 7, start, size, offset) + name
 
     def write(self, path, records, times=1):

@@ -7,35 +7,14 @@ import struct
 import subprocess
 import sys
 from collections import Counter
-from pathlib import Path
 
 import perfdata
 from host import expect, main, perf, run
 from perfdata import File, double
+from recordings import MXCSR, build_numerics, instructions, make_up, sample, text
 
-HOST = Path(__file__).resolve().parents[1] / "host"
 VECTORS = os.path.abspath(sys.argv[2])
-MXCSR = 1 << 63
 BAD = ("nan", "inf", "subnormal")
-
-
-def sample(*command):
-    """Write perf.data from the timer signals of a run of the command."""
-    if not Path("numerics").exists():
-        cc = ["gcc", "-O2", "-Wall", "-Werror", "-D_GNU_SOURCE"]
-        subprocess.run([*cc, "-shared", "-fpic", "-o", "sampler.so", HOST / "sampler.c"],
-                       check=True)
-        # -ffast-math at the link would turn on flush-to-zero.
-        subprocess.run([*cc, "-O3", "-ffast-math", "-march=native", "-mprefer-vector-width=512",
-                        "-c", HOST / "numerics.c"], check=True)
-        subprocess.run("gcc -o numerics numerics.o -lopenblas -lz -lmvec -lm".split(), check=True)
-    subprocess.run(command, check=True, env={**os.environ, "OPENBLAS_NUM_THREADS": "1",
-                                             "LD_PRELOAD": os.path.abspath("sampler.so")})
-    file = File(MXCSR, 0xffffffff, 8, 0xff)
-    maps = re.findall(r"(\w+)-(\w+) r-xp (\w+) .*? (/.*)", Path("maps").read_text())
-    file.write("perf.data", [*(file.mapping(path, int(start, 16), int(end, 16) - int(start, 16),
-                                            int(offset, 16)) for start, end, offset, path in maps),
-                             Path("samples").read_bytes()])
 
 
 def rows(*options):
@@ -51,6 +30,7 @@ def classes_in(symbol, *options):
 
 
 def test_no_false_alarm_in_healthy_code():
+    build_numerics()
     total = 0
     for file, floats, *command in [
         ("libc.so", 0, "./numerics", "strings"), ("ld-linux", 0, "./numerics", "loader"),
@@ -74,6 +54,7 @@ def test_no_false_alarm_in_healthy_code():
 
 
 def test_skid_past_a_slow_instruction():
+    build_numerics()
     sample("./numerics", "decayed")
     seen = classes_in("decayed")
     landed = classes_in("decayed", "--reg-filter=op_class=subnormal")
@@ -138,12 +119,13 @@ def test_flags_modes_and_too_few_samples():
     at_loop("evex_low_doubles", *((mxcsr, 3, NAN_IN_LANE_2) for mxcsr in (0x1f80, 0x1f81, 0x9fc1)))
     report = [re.sub(r"evex_low_doubles\S* \(vectors\)", "F", line)
               for line in perf("simd", "report")]
-    expect(report[:5], ["The flag invalid was first raised in thread 7,", "after F and before F.",
-                        "The mode first became nearest,ftz,daz in thread 7,",
-                        "after F and before F.",
-                        "3 samples are too few to show what is rare; record for longer, or with a "
-                        "higher -F."])
-    expect(report[-1], "100.00% 3? . . . 100.0% 25.0% . . . . F [nearest,ftz,daz in 33.3%]")
+    expect(report[:6], [
+        "The mode first became nearest,ftz,daz in thread 7,", "after F and before F.",
+        "If that is not meant, look for a program or library that was linked with -ffast-math.",
+        "The flag invalid was first raised in thread 7,", "after F and before F.",
+        "3 samples are too few to show what is rare; record for longer, or with a higher -F."])
+    expect(report[-2], "100.00% 3? . . . 100.0% 25.0% . . . . F [nearest,ftz,daz in 33.3%]")
+    assert re.fullmatch(r"100.00% 3\? loop at \S+ 512-bit f64, AVX512F, lanes 25%", report[-1])
 
 
 def test_instructions_that_zydis_describes_loosely():
@@ -161,9 +143,9 @@ def test_instructions_that_zydis_describes_loosely():
         "vpminsd %ymm1, %ymm2, %ymm0": "256 i32 8/8 -",
         "vbroadcastsd %xmm1, %ymm0": "256 f64 4/4 -",
     }
-    text = ".globl _start; .type _start, @function; _start:\n" + "".join(
+    code = ".globl _start; .type _start, @function; _start:\n" + "".join(
         f"{insn}; ret; .p2align 4\n" for insn in want) + ".size _start, . - _start\n"
-    subprocess.run("gcc -nostdlib -static -o loose -xassembler -".split(), input=text, text=True,
+    subprocess.run("gcc -nostdlib -static -o loose -xassembler -".split(), input=code, text=True,
                    check=True)
     file = File(0, 0xffffffff, 8, 0b10)
     file.write("perf.data", [file.mapping(os.path.abspath("loose"), 0x401000, 0x1000, 0x1000), *(
@@ -172,13 +154,12 @@ def test_instructions_that_zydis_describes_loosely():
     expect(dict(zip(want, perf("script", "-F", KEYS))), want)
 
 
-def test_a_file_without_vectors_is_refused():
-    file = File(1, simd=False, qwords=0)
-    file.write("perf.data", [file.sample(2, 7)])
-    for command, cause in (("simd report", "record with perf simd record"),
-                           ("report --stdio --sort op_width", "XMM0 was not recorded")):
-        result = run(*command.split())
-        assert result.returncode and cause in result.stderr, result
+def test_a_file_without_vectors_has_widths_but_no_values():
+    make_up(VECTORS, list(instructions(VECTORS, "evex_low_doubles"))[1:2])
+    expect(perf("script", "-F", "op_width,op_type,op_isa"), ["512 f64 AVX512F"])
+    expect(text().count("This file has no registers"), 1)
+    result = run("report", "--stdio", "--sort", "op_class")
+    assert result.returncode and "XMM0 was not recorded" in result.stderr, result
     assert any(re.match(r"libzydis: \[ on", line) for line in perf("version", "--build-options"))
 
 
