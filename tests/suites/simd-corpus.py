@@ -69,9 +69,9 @@ def statement_for(place, code, statements):
         return {(file, int(line)) for file, line in re.findall(r"(.*):(\d+)", said)}
 
     with_callers = places("-si")
-    for statement in statements.keys() - with_callers:
+    for statement in sorted(statements.keys() - with_callers, reverse=True):
         body = [at for at in with_callers if at[0] == statement[0] and at > statement]
-        if body and (place == min(body) or {place} == places("-s")):
+        if place == min(body, default=None) or {place} == places("-s"):
             return statement
 
 

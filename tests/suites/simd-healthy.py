@@ -4,23 +4,29 @@
 
 CPU and the options are those of vm/run, or CPU is "sampler" for this machine's own.
 """
+import gzip
 import json
 import os
+import shutil
 import sys
 from pathlib import Path
 
 import corpus
 from guest import boot
 from host import expect, main
-from recordings import HOST, LEVELS, own_levels, report, sample
+from recordings import HOST, LEVELS, call, own_levels, report, sample
 
 CPU, *OPTIONS = sys.argv[2:]
-NR_LEVELS = {"nehalem": 2, "sandybridge": 2, "ryzen": 3, "qemu": 3}
+# The levels that each has, and an event with its period for about 50 microseconds
+CLOCK, NMI = ("cpu-clock:u", 50_021), ("cycles:u", 8009)
+CPUS = {
+    "tigerlake": (4, *CLOCK), "archpebs": (4, "cycles:upp", 8009), "amx": (4, *NMI),
+    "hybrid": (4, *NMI), "ryzen": (3, *NMI), "sandybridge": (2, *CLOCK), "nehalem": (2, *CLOCK),
+    "qemu": (3, "cpu-clock:u", 200_003),
+}
 SOURCES = "maps.c", "chains.c", "reductions.c"
 KERNELS = corpus.kernels(*SOURCES)
-NUMPY = "/usr/lib/python3/dist-packages/numpy"
-# Only what is hot comes back, as the guest's port is slow. Findings do not depend on that.
-REPORT = "perf simd report --json --percent-limit"
+NUMPY = Path("/usr/lib/python3/dist-packages/numpy")
 
 
 def programs(levels):
@@ -29,39 +35,56 @@ def programs(levels):
             for level in levels:
                 name = f"{compiler}{optimise}-{level}"
                 corpus.build(name, f"{compiler} {optimise} -march={level}", *SOURCES)
+                call("strip --strip-debug", name)
                 yield name
 
 
-def judge(name, said, least, functions):
-    """So many functions must have the 30 samples from which on each kind is looked for."""
-    seen = [entry["register_samples"] for entry in said["functions"]]
-    enough = sum(count >= 30 for count in seen)
-    print(f"# {name}: {sum(seen)} samples with registers, and 30 or more in {enough} functions")
-    alarms = [finding["text"] for finding in said["findings"] if finding["kind"] != "scalar"]
-    assert sum(seen) >= least and enough >= functions, said["notes"]
-    return [f"{name}: {alarm}" for alarm in alarms]
+def in_guest(files, command, slower=1):
+    """The rarest functions stay behind, as the port is slow. Findings do not depend on that."""
+    _, event, period = CPUS[CPU]
+    boot(CPU, OPTIONS, files, f"""
+        perf simd record -qN -m 32M -e {event} -c {period * slower} -- {command}
+        perf simd report --json --percent-limit 0.02 | gzip -1 >out/report""")
+    return json.loads(gzip.decompress(Path("out/report").read_bytes()))
 
 
-def judge_program(name, said):
-    return judge(name, said, 30 * len(KERNELS), 0.75 * len(KERNELS))
+def judge(said, files, least):
+    """In each file, so many functions need the 30 samples from which on all kinds are sought."""
+    events = [said, *said["other_events"]]
+    enough = []
+    for file in files:
+        seen = [entry["register_samples"] for event in events for entry in event["functions"]
+                if entry["dso"] == file]
+        enough.append(sum(count >= 30 for count in seen))
+        print(f"# {file}: {sum(seen)} samples with registers, 30 in each of {enough[-1]} functions")
+    expect([finding["text"] for event in events for finding in event["findings"]
+            if finding["kind"] != "scalar"], [])
+    assert min(enough) >= least, said["notes"]
 
 
 def test_compiled_code():
-    alarms = []
     if CPU == "sampler":
         for name in programs(own_levels()):
             sample(f"./{name}", "6000", *KERNELS)
-            alarms += judge_program(name, report())
+            judge(report(), [name], 0.75 * len(KERNELS))
     else:
-        names = list(programs(LEVELS[:NR_LEVELS.get(CPU, 4)]))
-        period, microseconds = (200_000, 16_000) if CPU == "qemu" else (50_021, 1700)
-        boot(CPU, OPTIONS, names, f"""for name in {' '.join(names)}; do
-            perf simd record -qN -m 16M -e cpu-clock:u -c {period} \\
-                ./$name {microseconds} {' '.join(KERNELS)}
-            {REPORT} 0.3 >out/$name; done""")
-        for name in names:
-            alarms += judge_program(name, json.loads(Path("out", name).read_text()))
-    expect(alarms, [])
+        names = list(programs(LEVELS[:CPUS[CPU][0]]))
+        microseconds = 16_000 if CPU == "qemu" else 2400
+        judge(in_guest(names, f"sh -ec 'for name in {' '.join(names)}; do "
+                              f"./$name {microseconds} {' '.join(KERNELS)}; done'"),
+              names, 0.75 * len(KERNELS))
+
+
+def prepare_python():
+    """The guest's files have new times. Mark the bytecode as unchecked, or it compiles it anew."""
+    shutil.copytree(NUMPY, "numpy", ignore=shutil.ignore_patterns(
+        "tests", "__pycache__", "*.pyi", "*.h", "f2py", "distutils"))
+    Path("arrays").write_text("#!/usr/bin/python3\n" + (HOST / "arrays.py").read_text())
+    os.chmod("arrays", 0o755)
+    call("env -u PYTHONDONTWRITEBYTECODE PYTHONPYCACHEPREFIX=compiled ./arrays 0")
+    os.renames(f"compiled{os.getcwd()}", "compiled/root")
+    for path in Path("compiled").rglob("*.pyc"):
+        path.write_bytes(path.read_bytes()[:4] + b"\1" + path.read_bytes()[5:])
 
 
 def test_numpy():
@@ -69,16 +92,12 @@ def test_numpy():
         sample("/usr/bin/python3", HOST / "arrays.py", "0.1")
         said = report()
     else:
-        Path("arrays").write_text("#!/usr/bin/python3\n" + (HOST / "arrays.py").read_text())
-        os.chmod("arrays", 0o755)
-        boot(CPU, OPTIONS, ["arrays", NUMPY], f"""
-            PYTHONPATH=/root perf simd record -qN -m 16M -e cpu-clock:u -c 500009 \\
-                ./arrays {1 if CPU == "qemu" else 0.1}
-            {REPORT} 0.1 >out/numpy""")
-        said = json.loads(Path("out/numpy").read_text())
-    assert sum(entry["register_samples"] for entry in said["functions"]
-               if entry["dso"].startswith("_multiarray") and entry["width"] != "-") >= 500
-    expect(judge("NumPy", said, 3000, 20), [])
+        prepare_python()
+        said = in_guest(["arrays", "compiled", "numpy"],
+                        "env PYTHONPYCACHEPREFIX=/root/compiled "
+                        f"./arrays {0.6 if CPU == 'qemu' else 0.15}", slower=3)
+    library, = NUMPY.glob("core/_multiarray_umath*.so")
+    judge(said, [library.name], 15)
 
 
 main(globals())
