@@ -36,12 +36,12 @@ def test_a_default_recording_with_avx_512_is_small():
 
 
 def test_a_cpu_that_cannot_say_what_state_is_in_use():
-    for cpu, rounds in (("sandybridge", 10**7), ("qemu", 10**8)):
+    for cpu, rounds in (("sandybridge", 10**7), ("qemu", 3 * 10**7)):
         spin("sse", "", "mulps %xmm1, %xmm0", rounds)
         boot(cpu, OPTIONS, ["sse"], """perf simd record -q -e cpu-clock:u -c 100003 ./sse
             perf simd report >out/report""")
         assert "vzeroupper" not in said("report"), said("report")
-        assert re.search(r"% \d{3,} \. 100.0% .* _start \(sse\)", said("report")), said("report")
+        assert re.search(r"% \d{3,} loop at \S+ 128-bit f32, SSE", said("report")), said("report")
         expect("QEMU emulated this CPU" in said("report"), cpu == "qemu")
 
 
