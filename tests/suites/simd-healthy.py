@@ -9,6 +9,7 @@ import json
 import os
 import shutil
 import sys
+from collections import Counter
 from pathlib import Path
 
 import corpus
@@ -53,10 +54,11 @@ def judge(said, files, least):
     events = [said, *said["other_events"]]
     enough = []
     for file in files:
-        seen = [entry["register_samples"] for event in events for entry in event["functions"]
-                if entry["dso"] == file]
-        enough.append(sum(count >= 30 for count in seen))
-        print(f"# {file}: {sum(seen)} samples with registers, 30 in each of {enough[-1]} functions")
+        seen = Counter()
+        for entry in (entry for event in events for entry in event["functions"]):
+            seen[entry["name"]] += entry["register_samples"] if entry["dso"] == file else 0
+        enough.append(sum(count >= 30 for count in seen.values()))
+        print(f"# {file}: {seen.total()} samples with registers, 30 in {enough[-1]} functions")
     expect([finding["text"] for event in events for finding in event["findings"]
             if finding["kind"] != "scalar"], [])
     assert min(enough) >= least, said["notes"]
