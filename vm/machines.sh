@@ -25,6 +25,8 @@ prepare_qemu() {
 	else
 		emulator=("${QEMU[@]}" -accel 'tcg,thread=single' -cpu max -m $((here ? 3 * MEGS : MEGS))
 			-smp "$smp,sockets=$smp")
+		# On a busy host the guest fails to measure its TSC, and then has only a timer of 100 Hz.
+		cmdline+=" tsc_early_khz=2500000 tsc=reliable"
 	fi
 	[ -z "$tty" ] || first=$(tty)
 	emulator+=("${shares[@]}" -kernel "$kernel" -initrd "$run/initrd" -append "$cmdline"

@@ -195,9 +195,10 @@ TEST_F(pebs, bpf_output_is_not_captured)
 	ring_disable(precise);
 
 	tally = ring_judge(ring, &first.values);
-	ASSERT_EQ(1, tally.samples);
-	ASSERT_EQ(1, tally.side[USER][NOT_CAPTURED]);
-	ASSERT_EQ(1, tally.side[INTR][NOT_CAPTURED]);
+	/* Large PEBS takes no interrupt, so it runs no program. */
+	ASSERT_EQ(variant->source == PEBS, tally.samples);
+	ASSERT_EQ(tally.samples, tally.side[USER][NOT_CAPTURED]);
+	ASSERT_EQ(tally.samples, tally.side[INTR][NOT_CAPTURED]);
 }
 
 /* Each part is unwritten in turn, right after a record that had them all. */

@@ -155,7 +155,7 @@ def test_decaying_weights():
     expect((*pick(place, "exception function count"), lines[place["line"] - 1].strip()),
            ("denormal", "decay", 2 * 512 // 8, "c[i] = weights[i] * a[i] + b[i];"))
     assert place["instruction"].startswith("vfmadd"), place
-    assert "{" + ",".join(["1e-41*"] * 8) + "}" in place["operands"], place
+    assert "{" + ",".join(["1.1755e-41*"] * 8) + "}" in place["operands"], place
 
 
 def test_an_audio_filter_that_decays():

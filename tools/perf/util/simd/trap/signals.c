@@ -5,7 +5,6 @@
  * follows the calls that change those, and puts them back after each signal of its own.
  */
 #include <errno.h>
-#include <sched.h>
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,19 +63,13 @@ struct kernel_action *trap_process__action(struct trap_process *process, int sig
 	return signal == SIGFPE || signal == SIGTRAP ? &process->actions[signal == SIGTRAP] : NULL;
 }
 
-/* A leader that has died is not reported before its threads are, so do not wait for it. */
+/* The main loop reaps a task that dies, as a leader must wait for its threads. */
 static int next_status(struct trap_task *task)
 {
-	int status;
+	siginfo_t info;
 
-	for (unsigned int turn = 1; turn % 64 || trap_task__state(task) != 'Z'; turn++) {
-		pid_t got = waitpid(task->tid, &status, __WALL | WNOHANG);
-
-		if (got)
-			return got > 0 && status ? status : W_EXITCODE(0, SIGKILL);
-		sched_yield();
-	}
-	return W_EXITCODE(0, SIGKILL);
+	return waitid(P_PID, task->tid, &info, WSTOPPED | __WALL) ? W_EXITCODE(0, SIGKILL) :
+	       W_STOPCODE(info.si_status);
 }
 
 /*
@@ -157,7 +150,7 @@ static bool stop_blockers(struct trap_run *run, struct trap_task *task, int sign
 		any = true;
 		ptrace(PTRACE_INTERRUPT, other->tid, 0L, 0L);
 		while (trap_task__state(other) == 'R')
-			sched_yield();
+			usleep(1);
 	}
 	return any;
 }

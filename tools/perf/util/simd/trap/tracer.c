@@ -278,8 +278,11 @@ static int on_signal(struct trap_run *run, struct trap_task *task, int signal, i
 		if (forced && signal == SIGFPE)
 			mend_code(run, task, &info);
 	} else if (signal == SIGFPE) {
-		if (!task->unmasked)
+		if (task->process->polled)
 			trap_mxcsr__get(run, task);
+		/* It has undone a pause, and would do so in each round of its loop. */
+		if (task->unmasked & task->paused)
+			trap_watch__plant_again(task);
 		ours = forced && task->unmasked;
 	} else {
 		ours = signal == SIGTRAP && (merged || info.si_code == SI_KERNEL) &&

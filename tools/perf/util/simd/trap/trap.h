@@ -146,6 +146,8 @@ void trap_signals__restart_syscall(struct trap_task *task);
 /* watch.c: breakpoints on the instructions that read and write MXCSR */
 /* In a process that is no longer watched, this takes them out. */
 void trap_watch__plant(struct trap_task *task, u64 start, u64 end);
+/* Watch the busy writes for a few more hits. */
+void trap_watch__plant_again(struct trap_task *task);
 /* Return false if the breakpoint that the task has hit is not ours. */
 bool trap_watch__emulate(struct trap_run *run, struct trap_task *task);
 

@@ -179,6 +179,20 @@ void trap_watch__plant(struct trap_task *task, u64 from, u64 to)
 		fclose(maps);
 }
 
+void trap_watch__plant_again(struct trap_task *task)
+{
+	struct hashmap_entry *entry;
+	size_t bucket;
+
+	hashmap__for_each_entry((&planted), entry, bucket) {
+		struct watch *watch = *(struct watch **)entry->pvalue;
+
+		if (watch && watch->writes && is_busy(watch))
+			watch->hits = MAX_WRITES - 2;
+	}
+	trap_watch__plant(task, 0, ~0ULL);
+}
+
 /*
  * A mask bit that is clear may be ours. It is the program's if x87 has it too, as
  * after feenableexcept().
