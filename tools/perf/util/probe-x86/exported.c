@@ -52,12 +52,15 @@ static u64 rip_operand(const struct code_insn *insn)
 	return insn->next + (s32)get_unaligned_le32(insn->bytes + (insn->next - insn->address) - 4);
 }
 
-/* A resolver takes the address of each variant, with lea offset(%rip), %register. */
-static int scan_resolver(struct variants *variants, const GElf_Sym *resolver)
+/*
+ * A resolver takes the address of each variant, with lea offset(%rip), %register.
+ * Return whether it has several.
+ */
+static bool scan_resolver(struct variants *variants, const GElf_Sym *resolver)
 {
 	struct code_insn insn;
-	int found = 0;
-	u64 start, end;
+	u64 start, end, first = 0;
+	bool several = false;
 
 	probe_code__for_each_insn(variants->code, insn, resolver->st_value,
 				  resolver->st_value + resolver->st_size) {
@@ -66,10 +69,11 @@ static int scan_resolver(struct variants *variants, const GElf_Sym *resolver)
 		    elf_image__function(&variants->code->image, rip_operand(&insn), &start, &end) &&
 		    start == rip_operand(&insn)) {
 			add(variants, start);
-			found++;
+			first = first ?: start;
+			several |= start != first;
 		}
 	}
-	return found;
+	return several;
 }
 
 /* Does the call or jump @insn lead to the stub in the PLT that jumps through @got_entry? */
@@ -157,7 +161,7 @@ static int for_each_version(struct variants *variants, int type,
 static int add_ifunc(struct variants *variants, const GElf_Sym *symbol)
 {
 	/* With one, the others come from elsewhere, as gettimeofday() from the vDSO. */
-	if (scan_resolver(variants, symbol) < 2) {
+	if (!scan_resolver(variants, symbol)) {
 		pr_err("%s is an IFUNC whose variants are not all in this file, or cannot be told from its resolver; probe one by its own name.\n",
 		       variants->name);
 		return -ENOENT;
