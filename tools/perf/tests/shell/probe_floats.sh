@@ -1,6 +1,6 @@
 #!/bin/bash
-# perf probe fetches floats, vectors and small structs by name (exclusive)
 # SPDX-License-Identifier: GPL-2.0
+# perf probe fetches floats, vectors and small structs by name (exclusive)
 # shellcheck disable=SC2016 # $retval is for perf probe
 
 set -e

@@ -1,6 +1,6 @@
 #!/bin/bash
-# perf simd trap finds the instruction that made a NaN
 # SPDX-License-Identifier: GPL-2.0
+# perf simd trap finds the instruction that made a NaN
 
 set -e
 

@@ -116,7 +116,9 @@ bool probe_code__is_loop_head(struct probe_code *code, u64 entry, u64 address)
 
 Elf_Data *probe_code__section(struct probe_code *code, unsigned int type, GElf_Shdr *header)
 {
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(code->image.elf, section));) {
+	Elf_Scn *section = NULL;
+
+	while ((section = elf_nextscn(code->image.elf, section))) {
 		if (gelf_getshdr(section, header) && header->sh_type == type)
 			return elf_getdata(section, NULL);
 	}
@@ -128,9 +130,10 @@ u64 probe_code__got_entry(struct probe_code *code, unsigned int type, u64 addres
 	GElf_Shdr header;
 	Elf_Data *symbols = probe_code__section(code, SHT_DYNSYM, &header), *data;
 	GElf_Sym symbol;
+	Elf_Scn *section = NULL;
 	GElf_Rela rela;
 
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(code->image.elf, section));) {
+	while ((section = elf_nextscn(code->image.elf, section))) {
 		if (!gelf_getshdr(section, &header) || header.sh_type != SHT_RELA)
 			continue;
 

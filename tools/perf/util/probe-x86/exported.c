@@ -137,8 +137,8 @@ static int keep_variant_in_use(struct variants *variants, const char *path)
 }
 
 /* Call @fn for each version of the name that has the symbol type @type. */
-static int for_each_version(struct variants *variants, int type,
-			    int (*fn)(struct variants *, const GElf_Sym *))
+static int visit_versions(struct variants *variants, int type,
+			  int (*fn)(struct variants *, const GElf_Sym *))
 {
 	GElf_Shdr header;
 	Elf_Data *symbols = probe_code__section(variants->code, SHT_DYNSYM, &header);
@@ -181,7 +181,7 @@ static int add_function(struct variants *variants, const GElf_Sym *symbol)
 
 static int find_variants(struct variants *variants, const char *path)
 {
-	int err = for_each_version(variants, STT_GNU_IFUNC, add_ifunc), of_ifunc;
+	int err = visit_versions(variants, STT_GNU_IFUNC, add_ifunc), of_ifunc;
 	u64 got_entry = variants->got_entry;
 
 	/* A variant may call the function anew, as for the two halves of its input. */
@@ -193,7 +193,7 @@ static int find_variants(struct variants *variants, const char *path)
 	variants->got_entry = got_entry;
 
 	of_ifunc = variants->nr;
-	err = err ?: for_each_version(variants, STT_FUNC, add_function);
+	err = err ?: visit_versions(variants, STT_FUNC, add_function);
 	for (int i = variants->nr - 1; !err && i >= of_ifunc; i--) {
 		if (is_wrapper(variants, variants->address[i]))
 			variants->address[i] = variants->address[--variants->nr];

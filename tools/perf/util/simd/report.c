@@ -105,9 +105,12 @@ static void add_part(struct sums *sums, struct simd_part part, enum simd_part_ki
 
 	part.line = simd_line__of_loop(sums->map, sums->function, loop);
 	if (kind == PART_LOOP && header->after != NO_LOOP &&
-	    part.work.width < graph->loops[header->after].work.width)
-		part.is_remainder = simd_line__equal(part.line,
-			simd_line__of_loop(sums->map, sums->function, header->after));
+	    part.work.width < graph->loops[header->after].work.width) {
+		struct simd_line wider;
+
+		wider = simd_line__of_loop(sums->map, sums->function, header->after);
+		part.is_remainder = simd_line__equal(part.line, wider);
+	}
 	sums->entry->parts[sums->entry->nr_parts++] = part;
 }
 
@@ -211,7 +214,7 @@ static int by_cost(const void *a, const void *b)
 {
 	const struct simd_finding *left = a, *right = b;
 
-	if ((left->kind == KIND_NOTE) != (right->kind == KIND_NOTE))
+	if (left->kind != right->kind && max(left->kind, right->kind) == KIND_NOTE)
 		return left->kind == KIND_NOTE ? 1 : -1;
 	if (left->cost != right->cost)
 		return left->cost < right->cost ? 1 : -1;

@@ -143,10 +143,10 @@ static void add_instructions(struct points *points, struct simd_function *functi
 		      simd_dso__read(function->dso, start, code,
 				     min_t(u32, bb[1].start - bb->start, MAX_SCANNED));
 
-	for (size_t at = 0; points->nr < MAX_POINTS && at < size &&
-			    simd_insn__decode(&insn, &flow, code + at, size - at,
-					      simd_dso__is_64_bit(function->dso));
-	     at += insn.length) {
+	for (size_t at = 0; points->nr < MAX_POINTS && at < size; at += insn.length) {
+		if (!simd_insn__decode(&insn, &flow, code + at, size - at,
+				       simd_dso__is_64_bit(function->dso)))
+			break;
 		if (insn.role >= least && !flow.is_padding)
 			points->addr[points->nr++] = start + at;
 	}

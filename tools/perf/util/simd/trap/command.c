@@ -154,7 +154,7 @@ static void wait_for_signal(pid_t program)
 	}
 }
 
-static void report(struct trap_run *run, int status, int to_perf)
+static void finish(struct trap_run *run, int status, int to_perf)
 {
 	struct outcome outcome = { status, hashmap__size(&run->tasks) };
 	int null = open("/dev/null", O_RDWR);
@@ -193,7 +193,7 @@ static __noreturn void become_tracer(struct trap_run *run, int to_perf)
 			wait_for_signal(program);
 
 		if (tid && tid == program && !WIFSTOPPED(status)) {
-			report(run, status, to_perf);
+			finish(run, status, to_perf);
 			program = 0;
 		}
 		if (rdclock() - polled >= POLL_NS) {

@@ -27,7 +27,7 @@ u32 trap_mxcsr__get(struct trap_run *run, struct trap_task *task)
 	/* It may have restored a value that it read while the masks were ours. */
 	if (task->process->polled)
 		task->unmasked |= task->borrowed & fp.cwd & ~(fp.mxcsr >> MXCSR_MASK_SHIFT);
-	if (task->unmasked & fp.mxcsr >> MXCSR_MASK_SHIFT) {
+	if (task->unmasked & (fp.mxcsr >> MXCSR_MASK_SHIFT)) {
 		pr_debug("perf simd trap: thread %d has masked its exceptions again\n", task->tid);
 		run->gaps |= BIT(GAP_MASKED);
 		run->missed |= fp.mxcsr & ~task->flags & run->watched;
@@ -41,7 +41,7 @@ void trap_mxcsr__set(struct trap_run *run, struct trap_task *task, u32 own, bool
 
 	task->flags = own & ALL_FLAGS;
 	task->unmasked = !unmask || task->process->unwatched || !run->began ? 0 :
-			 run->watched & ~task->paused & own >> MXCSR_MASK_SHIFT;
+			 run->watched & ~task->paused & (own >> MXCSR_MASK_SHIFT);
 	task->borrowed = (task->borrowed | task->unmasked) & own >> MXCSR_MASK_SHIFT;
 	own &= ~(task->unmasked << MXCSR_MASK_SHIFT);
 	if (!ptrace(PTRACE_GETFPREGS, task->tid, 0L, &fp) && fp.mxcsr != own) {
