@@ -178,7 +178,8 @@ int main(void)
 	} ways[] = {
 		{ "floor", the_floor }, { "series", series }, { "by_qword", by_qword },
 		{ "clear_section", clear_section, 1 },
-		{ "xmm0_by_movups", xmm0_by_movups, 16 }, { "xmm0_by_vmovups", xmm0_by_vmovups, 16 },
+		{ "xmm0_by_movups", xmm0_by_movups, 16 },
+		{ "xmm0_by_vmovups", xmm0_by_vmovups, 16 },
 	};
 	static long ticks[ARRAY_SIZE(ways)][ROUNDS];
 

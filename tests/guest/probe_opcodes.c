@@ -230,7 +230,9 @@ TEST_F_TIMEOUT(probes, each_opcode, 600)
 /* Return 0, or the kernel's reason not to attach a BPF program there with uprobe_multi. */
 static int attach_multi(unsigned long offset)
 {
-	const struct bpf_insn program[] = { { BPF_ALU64 | BPF_MOV | BPF_K }, { BPF_JMP | BPF_EXIT } };
+	const struct bpf_insn program[] = {
+		{ BPF_ALU64 | BPF_MOV | BPF_K }, { BPF_JMP | BPF_EXIT }
+	};
 	union bpf_attr attr;
 	int fd;
 
