@@ -64,7 +64,9 @@ def test_default_recordings_of_loops():
 
 
 def test_a_trap_is_laid_to_the_instruction_of_the_user():
-    call("gcc -D_GNU_SOURCE -shared -fpic -o trap.so", TOP / "tests/guest/trap.c", "-lm")
+    call("gcc -D_GNU_SOURCE -shared -fpic -o trap.so -xc - -lm", given="""
+        #include <fenv.h>
+        __attribute__((constructor)) void unmask(void) { feenableexcept(FE_INVALID); }""")
     call("gcc -O2 -o origin -xc -", given="""
         volatile double huge = __builtin_inf();
         int main(void) { return huge - huge > 0; }""")

@@ -55,6 +55,7 @@ bpf_usdt: selftests.c test_usdt.skel.h test_urandom_usdt.skel.h
 liburandom_read.so: $(addprefix $(SELFTESTS)/bpf/urandom_read_lib,1.c 2.c)
 	$(SELFTEST_CC) -shared -fpic $^ -Wl,--version-script=$(SELFTESTS)/bpf/liburandom_read.map
 
+liburandom_read.so urandom_read: CC = clang
 urandom_read: $(addprefix $(SELFTESTS)/bpf/urandom_read,.c _aux.c) liburandom_read.so
 	$(SELFTEST_CC) -Wno-error $(filter %.c,$^) -L. -lurandom_read -Wl,-rpath=.
 
