@@ -7,7 +7,7 @@ from pathlib import Path
 
 from guest import boot
 from host import expect, main
-from recordings import LOOPS, TOP, assemble, call
+from recordings import LOOPS, assemble, call
 
 OPTIONS = sys.argv[2:]
 EXIT = "mov $60, %eax; xor %edi, %edi; syscall"

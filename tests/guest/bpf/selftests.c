@@ -26,6 +26,14 @@ void test__skip(void)
 	skipped = true;
 }
 
+void hexdump(const char *prefix, const void *bytes, size_t size)
+{
+	printf("%s", prefix);
+	for (size_t i = 0; i < size; i++)
+		printf(" %02x", ((const unsigned char *)bytes)[i]);
+	printf("\n");
+}
+
 void test__end_subtest(void)
 {
 	results += current || failed || skipped;
