@@ -43,6 +43,7 @@ bpf_selftests: selftests.c user_xreg.skel.h usdt_floats.skel.h
 	$(SELFTEST_CC) $< $(LDLIBS)
 
 # The kernel's own test of USDT, with its two objects linked into one, and the programs that it traces.
+# It is meant for -O0, where no argument is relative to RIP.
 test_usdt_base.o: $(SELFTESTS)/bpf/progs/test_usdt.c vmlinux.h $(LIBBPF)
 	$(BPF_CC)
 
@@ -50,7 +51,7 @@ test_usdt.o: test_usdt_base.o test_usdt_multispec.o
 	$(BPFTOOL) gen object $@ $^
 
 bpf_usdt: selftests.c test_usdt.skel.h test_urandom_usdt.skel.h
-	$(SELFTEST_CC) -DKERNELS_USDT -Wno-error $< $(wildcard $(SELFTESTS)/bpf/usdt_[12].c) $(LDLIBS)
+	$(SELFTEST_CC) -DKERNELS_USDT -O0 -Wno-error $< $(wildcard $(SELFTESTS)/bpf/usdt_[12].c) $(LDLIBS)
 
 liburandom_read.so: $(addprefix $(SELFTESTS)/bpf/urandom_read_lib,1.c 2.c)
 	$(SELFTEST_CC) -shared -fpic $^ -Wl,--version-script=$(SELFTESTS)/bpf/liburandom_read.map
