@@ -8,6 +8,21 @@
 #include "../record.h"
 #include "summary.h"
 
+#if defined(__i386__) || defined(__x86_64__)
+#include "../../arch/x86/util/cpuid.h"
+#endif
+
+static bool in_virtual_machine(void)
+{
+	unsigned int features = 0;
+#if defined(__i386__) || defined(__x86_64__)
+	unsigned int unused;
+
+	cpuid(1, 0, &unused, &unused, &features, &unused);
+#endif
+	return features >> 31;
+}
+
 static bool add_if_offered(struct record_opts *opts, const char *name)
 {
 	return xregs__can_sample(name) && xregs_request__add(&opts->xregs, name, XREGS_USER);
@@ -33,6 +48,10 @@ int simd__config_record(struct record_opts *opts, struct evlist *evlist)
 		add_if_offered(opts, "opmask");
 	if (vectors && !precise)
 		add_if_offered(opts, "mxcsr");
+
+	/* There each sample leaves the guest, and perf's usual 4,000 would cost over 2%. */
+	if (twins && in_virtual_machine())
+		opts->freq = 2203;
 
 	/* Not precise: PEBS has no MXCSR, and IBS not the registers of its IP. */
 	err = evlist__empty(evlist) ? parse_event(evlist, "cycles:u") : 0;
