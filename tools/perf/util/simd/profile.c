@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <stdlib.h>
+#include <linux/string.h>
 #include <linux/zalloc.h>
 
 #include "../addr_location.h"
 #include "../comm.h"
+#include "../dso.h"
 #include "../evlist.h"
 #include "../evsel.h"
 #include "../map.h"
@@ -131,6 +133,16 @@ static bool began_with_exec(struct thread *thread)
 	return thread__pid(thread) == thread__tid(thread) && comm && comm->exec;
 }
 
+/* libm changes the rounding for a moment, as for fma() on a CPU without that instruction. */
+static u32 mode_of_program(const struct simd_row *row, u32 mxcsr)
+{
+	const char *file = row->map ? dso__short_name(map__dso(row->map)) : "";
+	bool in_libm = strstarts(file, "libm.so") || strstarts(file, "libm-") ||
+		       (row->function && strstarts(row->function->name, "__fma"));
+
+	return mxcsr & (in_libm ? MXCSR_FTZ | MXCSR_DAZ : MXCSR_MODE);
+}
+
 int simd_profile__follow(struct simd_profile *profile, const struct xregs_sample *at)
 {
 	struct thread_state *thread;
@@ -148,7 +160,7 @@ int simd_profile__follow(struct simd_profile *profile, const struct xregs_sample
 
 	for (int i = 0; i <= CHANGE_OF_MODE; i++) {
 		if (!profile->changes[i].to.row &&
-		    (mxcsr & (i == CHANGE_OF_MODE ? MXCSR_MODE : 1 << i))) {
+		    (i == CHANGE_OF_MODE ? mode_of_program(here.row, mxcsr) : mxcsr & 1 << i)) {
 			profile->changes[i] = (struct simd_change) {
 				thread->last, here, mxcsr,
 				!thread->last.row && !began_with_exec(at->al->thread),
