@@ -15,7 +15,7 @@ skip() {
 command -v cc >/dev/null || skip "There is no C compiler"
 perf check feature -q dwarf,libtraceevent || skip "perf lacks libdw or libtraceevent"
 perf probe -l >/dev/null 2>&1 || skip "There is no tracefs"
-grep -qsw f64 /sys/kernel/{,debug/}tracing/README || skip "The kernel's probes have no floats"
+grep -qs f32/64 /sys/kernel/{,debug/}tracing/README || skip "The kernel's probes have no floats"
 
 dir=$(mktemp -d /tmp/__perf_test.probe_floats.XXXXX)
 trap 'perf probe -qd "test_floats:*" || true; rm -rf "$dir"' EXIT
