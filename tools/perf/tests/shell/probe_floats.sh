@@ -28,22 +28,22 @@ struct record { int id; double w; };
 
 KEPT double scale(double x, int n) { return x * n; }
 KEPT v4 twice(v4 v) { return v + v; }
-KEPT struct record weigh(struct record r, _Complex double z)
+KEPT struct record weigh(struct record r, _Complex double z, int step)
 {
-	return (struct record) { r.id + 1, r.w * __real__ z * __imag__ z };
+	return (struct record) { r.id + step, r.w * __real__ z * __imag__ z };
 }
 KEPT long double extend(long double l) { return l + 1; }
 
 double (*volatile call_scale)(double, int) = scale;
 v4 (*volatile call_twice)(v4) = twice;
-struct record (*volatile call_weigh)(struct record, _Complex double) = weigh;
+struct record (*volatile call_weigh)(struct record, _Complex double, int) = weigh;
 
 int main(void)
 {
 	call_scale(1.5, 2);
 	call_scale(__builtin_nan(""), 3);
 	call_twice((v4) { 1, -2, 0.1, 4 });
-	call_weigh((struct record) { 7, 0.125 }, __builtin_complex(3.0, 4.0));
+	call_weigh((struct record) { 7, 0.125 }, __builtin_complex(3.0, 4.0), 1);
 	return 0;
 }
 EOT
