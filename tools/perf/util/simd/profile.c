@@ -24,7 +24,7 @@
  * A function that runs often and briefly need not have the very next sample after
  * it raised a flag.
  */
-#define SOON_AFTER		4
+#define SOON_AFTER		16
 
 struct thread_state {
 	struct simd_moment last;
