@@ -21,7 +21,13 @@ pub fn grey(level: f32) -> Rgb { Rgb { r: level, g: level * 2.0, b: level * 4.0 
 #[inline(never)] #[no_mangle]
 pub fn checked(x: f64) -> f64 { if x < 0.0 { panic!("negative") } x * 2.0 }
 
+pub struct Point { x: f64, y: f64 }
+
+#[inline(never)]
+pub fn norm(p: &Point) -> f64 { p.x.hypot(p.y) }
+
 fn main() {
+    black_box(norm(black_box(&Point { x: 3.0, y: 4.0 })));
     black_box(luma(black_box(Rgb { r: 0.5, g: 0.25, b: 0.125 }), black_box(3.0)));
     black_box(pair(black_box([1.5, 2.5]), black_box(4.0)));
     black_box(grey(black_box(1.5)));

@@ -4,6 +4,7 @@
 import fcntl
 import json
 import os
+import resource
 import termios
 import time
 from contextlib import contextmanager
@@ -178,6 +179,31 @@ def test_the_program_dies_with_the_tracer():
         os.kill(tracer, SIGKILL)
         expect((perf.stdout.read(), perf.wait()), ("", 125))
         assert "the tracer was killed" in perf.stderr.read()
+
+
+def test_a_child_runs_on_if_its_parent_is_killed_in_fork():
+    def await_state(pid, state):
+        while not status_of(pid, "State").startswith(state):
+            time.sleep(0.01)
+
+    with started(*TRAP, build("tasks.c"), "forks_when_told", seconds=20) as perf:
+        parent = int(perf.stdout.readline())
+        tracer = int(status_of(parent, "TracerPid"))
+        await_state(parent, "S")
+        os.kill(tracer, SIGSTOP)
+        await_state(tracer, "T")
+        print(file=perf.stdin, flush=True)
+        await_state(parent, "t")
+        os.kill(parent, SIGKILL)
+        await_state(parent, "Z")
+        os.kill(tracer, SIGCONT)
+        expect(perf.stdout.read(), "1f85\n")
+
+
+def test_processes_that_have_ended_hold_no_file():
+    _, report = trap("sh", "-c", f"for i in $(seq 100); do /bin/true; done; {origin()}",
+                     preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64)))
+    expect((counts(report), report["complete"]), ("density:1", True))
 
 
 def test_a_daemon_runs_on():

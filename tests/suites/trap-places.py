@@ -34,16 +34,14 @@ def bits(*numbers):
 def divisions(*command, runtime=False):
     """Yield the first place for each form and exception, once its operands are seen to be right.
 
-    A runtime raises exceptions of its own as it starts. Those of a healthy run do not count.
+    A runtime raises exceptions of its own as it starts, which must not come first.
     """
     healthy = places(*command, "scalar", *bits(6, 3), on=ALL)
     assert runtime or not healthy, healthy
     assert not any("div" in place["instruction"] for place in healthy), healthy
-    known = {pick(place, "dso address") for place in healthy}
     for form, suffix in ("scalar", "sd"), ("vector", "pd"):
         for exception, numbers in QUOTIENTS.items():
-            found = [place for place in places(*command, form, *bits(*numbers), on=exception)
-                     if pick(place, "dso address") not in known]
+            found = places(*command, form, *bits(*numbers), on=exception)
             assert found, (form, exception)
             place = found[0]
             expect(pick(place, "exception count"), (exception, 1))

@@ -4,6 +4,7 @@
 #include <spawn.h>
 #include <unistd.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <xmmintrin.h>
 
@@ -131,4 +132,15 @@ CASE(leaves_daemon)
 	setsid();
 	getchar();
 	child();
+}
+
+/* Unlike fork(), the bare system call has no other stop before it. */
+CASE(forks_when_told)
+{
+	char line;
+
+	divzero();
+	dprintf(1, "%d\n", getpid());
+	if (read(0, &line, 1) == 1 && !syscall(SYS_fork))
+		child();
 }

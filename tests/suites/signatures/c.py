@@ -2,7 +2,7 @@
 """C and C++."""
 import struct
 
-from program import Program, Value, leaves_of, literals
+from program import Named, Program, Value, leaves_of, literals
 
 OPTIONS = ["-O0", "-O2", "-O2 -flto", "-O2 -gsplit-dwarf",
            "-O0 -flto", "-O0 -gsplit-dwarf", "-O0 -gdwarf-4", "-O2 -gdwarf-4"]
@@ -27,6 +27,21 @@ class C(Program):
     # used. GCC moves the body of one that is "guarded", and has only scalars, into a .part.
     STYLES = ["pointer", "pointer", "direct", "static", "pruned", "guarded", "ms_abi", "K&R"]
 
+    NAMED = {
+        "global": Named("USED $t ${n}_g = $v; KEEP void $n(void) { ${n}_g++; }", "$n();", "${n}_g"),
+        "static": Named("USED static $t ${n}_g = $v; KEEP void $n(void) { ${n}_g++; }", "$n();",
+                        "${n}_g"),
+        "local static": Named("KEEP void $n(void) { static $t s = $v; calls = s++; }", "$n();", "s"),
+        "matrix": Named("USED $t ${n}_g[2][3] = $m; KEEP void $n(void) { ${n}_g[1][1]++; }", "$n();",
+                        "${n}_g[$i][$j]"),
+        "pointer to rows": Named("USED $t ${n}_g[2][3] = $m; KEEP void $n($t m[][3]) { m[1][1]++; }",
+                                 "$n(${n}_g + idle);", "m[$i][$j]"),
+        "path": Named("USED struct ${n}_s { char c; $t m[2][3]; } ${n}_g = {0, $m};\n"
+                      "KEEP void $n(struct ${n}_s *p) { p->c++; }", "$n(&${n}_g + idle);",
+                      "p->m[$i][$j]"),
+    }
+    HEAD, ZERO = f"#define KEEP {KEEP}\n#define USED {USED}\n", "{0}"
+
     def typedef(self, before, after, values):
         name = self.type_name()
         self.text += f"typedef {before} {name}{after};\n"
@@ -41,7 +56,7 @@ class C(Program):
         code, parts = self.parts(name)
         suffix = "f" * (code == "f")
         return Value(f"_Complex {self.SCALARS[code]}",
-                     f"{parts[0].literal}{suffix} + {parts[1].literal}{suffix}i", leaves_of(parts))
+                     f"{parts[0].literal}{suffix} + {parts[1].literal}{suffix}j", leaves_of(parts))
 
     def array(self, name, depth):
         """Only a member can be an array, so an argument is a vector."""
@@ -73,7 +88,7 @@ class C(Program):
         for i, arg in enumerate([*args, result]):
             kind = arg.type.rstrip("&")
             self.text += (f"{USED} {kind} {name}_in{i} = {arg.literal};\n"
-                          f"{USED} {kind} {name}_out{i} = {{0}};\n")
+                          f"{USED} {kind} {name}_out{i} = {self.ZERO};\n")
 
         passed, body = [], ""
         end = f"return {name}_in{len(args)};"
@@ -95,17 +110,67 @@ class C(Program):
         return "\n".join(f"\t{store}{callee}({', '.join(passed)});" for callee in callees)
 
     def source(self, calls):
-        return (f"volatile int idle, calls;\n{KEEP} void warm(void) {{ calls++; }}\n"
+        return (f"{self.HEAD}volatile int idle, calls;\n{self.named_text}"
+                f"{KEEP} void warm(void) {{ calls++; }}\n"
                 f"{KEEP} __attribute__((cold)) void cold(void) {{ calls--; }}\n"
                 f"{self.text}{KEEP} __attribute__((hot)) void run(void)\n{{\n{calls}\n}}\n"
                 "int main(void) { run(); }\n")
 
 
 class Cxx(C):
-    NAME, SUFFIX = "C++", "cc"
-    COMMANDS = commands(["g++", "clang++"], OPTIONS)
+    NAME, SUFFIX, FLAGS = "C++", "cc", f"{C.FLAGS} -std=gnu++17"
+    COMMANDS = commands(["g++", "clang++"], OPTIONS) + commands(["clang++ -stdlib=libc++"], OPTIONS[:2])
     QUICK = ["g++ -O0", "g++ -O2 -flto", "clang++ -O2", "clang++ -O0 -gsplit-dwarf"]
     STYLES = [style.replace("K&R", "method") for style in C.STYLES]
+    SHAPES = C.SHAPES + ["std_complex", "std_array", "pair", "tuple", "derived"]
+    NAMED = {
+        **C.NAMED,
+        "inner namespace": Named(
+            "USED $t ${n}_g; namespace ${n}_a { USED $t ${n}_g = $v; KEEP void $n() { ${n}_g++; } }",
+            "${n}_a::$n();", "${n}_g", "${n}_a::$n"),
+        "other namespace": Named(
+            "USED $t ${n}_g; namespace ${n}_a { USED $t ${n}_g = $v; } KEEP void $n() { ${n}_g++; }",
+            "$n();", "${n}_a::${n}_g"),
+        "static member": Named(
+            "struct ${n}_c { static $t s; KEEP static void $n() { s++; } }; USED $t ${n}_c::s = $v;",
+            "${n}_c::$n();", "s", "${n}_c::$n"),
+        "member of a base": Named(
+            "struct ${n}_a { char c; }; struct ${n}_b { $t b = $v; };\n"
+            "USED struct ${n}_c : ${n}_a, ${n}_b { KEEP void $n() { b++; } } ${n}_g;",
+            "(&${n}_g)[idle].$n();", "b", "${n}_c::$n"),
+        "template": Named("USED $t ${n}_g = $v; template <class T> KEEP void $n(T &r) { r++; }",
+                          "$n((&${n}_g)[idle]);", "r"),
+        "vector": Named("USED std::vector<$t> ${n}_g = $row; KEEP void $n(std::vector<$t> &v) { v[0]++; }",
+                        "$n((&${n}_g)[idle]);", "v[$j]"),
+    }
+    HEAD = "".join(f"#include <{name}>\n" for name in ("array", "complex", "tuple", "vector")) + C.HEAD
+    ZERO = "{}"
+
+    def instance(self, template, arguments, values):
+        kind = f"std::{template}<{', '.join(arguments)}>"
+        return Value(kind, f"{kind}{{{literals(values)}}}", leaves_of(values))
+
+    def std_complex(self, name, depth):
+        code, parts = self.parts(name)
+        return self.instance("complex", [self.SCALARS[code]], parts)
+
+    def std_array(self, name, depth):
+        elements = self.elements(name)
+        return self.instance("array", [elements[0].type, str(len(elements))], elements)
+
+    def pair(self, name, depth):
+        parts = [self.scalar(f"{name}_{part}") for part in ("first", "second")]
+        return self.instance("pair", [part.type for part in parts], parts)
+
+    def tuple(self, name, depth):
+        parts = [self.scalar(f"{name}_{i}") for i in range(self.draw.randint(1, 3))]
+        return self.instance("tuple", [part.type for part in parts], parts)
+
+    def derived(self, name, depth):
+        base, own = self.struct(name, depth + 1), self.scalar(f"{name}_own")
+        kind = self.type_name()
+        self.text += f"struct {kind} : {base.type} {{ {own.type} own; }};\n"
+        return Value(kind, f"{{{literals([base, own])}}}", leaves_of([base, own]))
 
     def value(self, name, depth=0):
         if not depth and self.draw.random() < 0.2:

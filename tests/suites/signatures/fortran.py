@@ -1,8 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 """Fortran."""
-from program import Program, Value, leaves_of, literals
+from program import Named, Program, Value, leaves_of, literals
 
 KINDS = {"b": 1, "h": 2, "i": 4, "I": 8, "q": 8, "f": 4, "d": 8}
+MATRIX = "transpose(reshape($m, [3, 2]))"
+
+
+def in_module(data, dummies, declared, passed, ask):
+    return Named(f"module ${{n}}_m\n{data}\ncontains\nsubroutine $n({dummies})\n{declared}\n"
+                 f"{ask} = {ask} + 1\nend subroutine\nend module",
+                 f"block\nuse ${{n}}_m\ncall $n({passed})\nend block", ask, "${n}_m::$n")
 
 
 class Fortran(Program):
@@ -12,7 +19,24 @@ class Fortran(Program):
                for code, kind in KINDS.items()}
     SHAPES = ["struct", "complex", "array"]
     STYLES = ["pointer", "public", "private"]
-    data = ""
+    NAMED = {
+        "module variable": in_module("$t :: g = $v", "", "", "", "g"),
+        "module's matrix": in_module(f"$t :: g(2, 3) = {MATRIX}", "", "", "", "g($i1,$j1)"),
+        "lower bounds": in_module(f"$t :: g(2, 3) = {MATRIX}", "a", "$t :: a(0:1, 0:2)", "g", "a($i,$j)"),
+        "assumed size": in_module("$t :: g(3) = $row", "a", "$t :: a(*)", "g", "a($j1)"),
+        "leading dimension": in_module(f"$t :: g(2, 3) = {MATRIX}\ninteger :: two = 2", "a, n",
+                                       "integer :: n\n$t :: a(n, *)", "g, two", "a($i1,$j1)"),
+        "assumed shape": in_module("$t :: g(3) = $row", "a", "$t :: a(:)", "g", "a($j1)"),
+        "component": in_module("type s\ninteger(1) :: c\n$t :: r(3)\nend type\ntype(s) :: g = s(0, $row)",
+                               "p", "type(s) :: p", "g", "p%r($j1)"),
+        "external, in capitals": Named(
+            "SUBROUTINE $N(A)\n$t :: A\nA = A + 1\nEND SUBROUTINE",
+            "block\n$t :: g = $v\ncall $n(g)\nend block", "A", "$N"),
+        "common block": Named(
+            "subroutine $n\n$t :: c\ncommon /${n}_c/ c\ndata c /$v/\nc = c + 1\nend subroutine",
+            "call $n", "c"),
+    }
+    ROW, data = "[{}]", ""
 
     def literal(self, code, number):
         return f"{number}_{KINDS[code]}"
@@ -56,6 +80,7 @@ class Fortran(Program):
         return f"  {name}_out{len(args)} = {name}({passed})"
 
     def source(self, calls):
-        return (f"module drawn\ninteger, volatile :: idle = 0\n{self.data}contains\n{self.text}"
+        return (f"{self.named_text}module drawn\ninteger, volatile :: idle = 0\n"
+                f"{self.data}contains\n{self.text}"
                 f"subroutine run\n{calls}\nend subroutine\nend module\n"
                 "use drawn\ncall run\nend\n")

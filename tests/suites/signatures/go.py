@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """Go."""
-from program import Program, Value, leaves_of, literals
+from program import Named, Program, Value, leaves_of, literals
 
 GROW = "//go:noinline\nfunc touch(pad *[8192]byte) { pad[1]++ }\n"
 
@@ -15,6 +15,17 @@ class Go(Program):
     SHAPES = ["struct", "struct", "complex", "array"]
     # A function that "grows" its stack has it moved, and then starts again at its entry.
     STYLES = ["one result", "results", "named results", "grows"]
+
+    NAMED = {
+        "package variable": Named("var ${n}_g $t = $v\n//go:noinline\nfunc $n() { ${n}_g++ }", "$n()",
+                                  "${n}_g"),
+        "matrix": Named("var ${n}_g = [2][3]$t$m\n//go:noinline\nfunc $n() { ${n}_g[1][1]++ }", "$n()",
+                        "main.${n}_g[$i][$j]"),
+        "slice": Named("//go:noinline\nfunc $n(s []$t) { s[0]++ }", "$n([]$t$row)", "s[$j]"),
+        "method": Named("type ${n}_s struct { c int8; m $t }\n//go:noinline\n"
+                        "func (s ${n}_s) $n() $t { return s.m }", "${n}_s{1, $v}.$n()", "s.m",
+                        "${n}_s.$n"),
+    }
 
     def struct(self, name, depth):
         members, kind = self.members(name, depth), self.type_name()
@@ -54,5 +65,5 @@ class Go(Program):
         return f"\tgo func() {{ {name}({', '.join(inputs[:len(args)])}); done <- true }}(); <-done"
 
     def source(self, calls):
-        return (f"package main\n{GROW}{self.text}"
+        return (f"package main\n{GROW}{self.text}{self.named_text}"
                 f"func main() {{\n\tdone := make(chan bool)\n{calls}\n}}\n")

@@ -1,19 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 """Compare what perf printed with what a program passed."""
-import re
 import struct
 from collections import Counter
 
-
-def fields(text):
-    """Each scalar's name and text. A tuple's members are __0 and so on in DWARF."""
-    for name, value in re.findall(r"(\w+)=(\S+)", text):
-        name = re.sub("_+", "_", "retval" if name == "arg1" else name)
-        if value.startswith("{"):
-            for i, element in enumerate(value.strip("{}").split(",")):
-                yield f"{name}_{i}", element
-        elif name != "this":
-            yield name, value
+from oracle import fields
 
 
 def agrees(text, code, number):
@@ -31,7 +21,7 @@ def judge_hit(leaves, text):
     for name, value in fields(text):
         # Where perf does not take a struct of integers apart, it shows the first word.
         leaf = next((leaf for leaf in leaves if f"{leaf}_".startswith(f"{name}_")), None)
-        if value == "(fault)":
+        if value in ("(fault)", "(address)"):
             continue
         if not leaf:
             wrong.append(f"{name}={value} was not passed")
@@ -40,6 +30,13 @@ def judge_hit(leaves, text):
         else:
             wrong.append(f"{name}={value}, but {leaf} is {leaves[leaf][1]}")
     return right, wrong
+
+
+def beside_gdb(probe, hits, of_gdb):
+    """Count the values that gdb has right, and those of them that perf has too. Name the others."""
+    ours, theirs = (Counter(leaf for text in texts for leaf in judge_hit(probe.leaves, text)[0])
+                    for texts in (hits or [], of_gdb))
+    return Counter(gdb=theirs.total(), both=(ours & theirs).total()), list(theirs - ours)
 
 
 def judge(probe, hits, inlined):

@@ -3,10 +3,14 @@
 import random
 import struct
 from collections import namedtuple
+from string import Template
 
 # A type and a literal in the language, and each scalar: {perf's name: (struct's format, number)}.
 Value = namedtuple("Value", "type literal leaves")
-Probe = namedtuple("Probe", "spec leaves calls style")
+Probe = namedtuple("Probe", "spec leaves calls style function ask")
+# A function $n, its call, and the name of the value $v in it. That has the type $t, and is element
+# $j of $row, which is row $i of the 2 by 3 matrix $m. For Fortran, $i1 and $j1 count from 1.
+Named = namedtuple("Named", "source call ask function", defaults=["$n"])
 
 
 def leaves_of(values):
@@ -21,15 +25,32 @@ class Program:
     """
     A language has the names of its SCALARS, the STYLES that its functions take in turn, and a
     method for each of its SHAPES. function() writes a function and returns its calls, from which
-    source() makes the whole text. COMMANDS and QUICK have the builds, and those of them for CI.
+    source() makes the whole text. NAMED has the other kinds of names than a plain parameter's.
+    COMMANDS and QUICK have the builds, and those of them for CI.
     """
-    PREFIX = ""
+    PREFIX, ROW = "", "{{{}}}"
 
     def __init__(self, seed, functions):
         self.draw, self.text, self.probes, self.types = random.Random(seed), "", {}, 0
         styles = self.draw.sample(self.STYLES, len(self.STYLES))
         calls = [self.function(f"drawn{i}", styles[i % len(styles)]) for i in range(functions)]
+        self.named_text = ""
+        kinds = self.draw.sample(list(self.NAMED), min(functions, len(self.NAMED)))
+        calls += [self.named(f"named{i}", kind) for i, kind in enumerate(kinds)]
         self.text = self.source("\n".join(calls))
+
+    def named(self, name, kind):
+        code, i, j = self.draw.choice("iqfd"), self.draw.randrange(2), self.draw.randrange(3)
+        matrix = [[self.scalar("x", code=code) for _ in range(3)] for _ in range(2)]
+        rows = [self.ROW.format(literals(row)) for row in matrix]
+        source, call, ask, function = (Template(text).substitute(
+            n=name, N=name.upper(), t=self.SCALARS[code], v=matrix[i][j].literal, row=rows[i],
+            m=self.ROW.format(", ".join(rows)), i=i, j=j, i1=i + 1, j1=j + 1)
+            for text in self.NAMED[kind])
+        self.named_text += source + "\n"
+        self.probes[name] = Probe(f"{name}={self.PREFIX}{function} x={ask}", matrix[i][j].leaves, 1,
+                                  kind, self.PREFIX + function, ask)
+        return call
 
     def type_name(self):
         self.types += 1
@@ -47,7 +68,7 @@ class Program:
         return str(number)
 
     def value(self, name, depth=0, shapes=None):
-        if depth == 2 or self.draw.random() < 0.55:
+        if depth >= 2 or self.draw.random() < 0.55:
             return self.scalar(name)
         return getattr(self, self.draw.choice(shapes or self.SHAPES))(name, depth)
 
@@ -68,7 +89,7 @@ class Program:
         return [f"a{i}" for i in range(self.draw.choice([1, 2, 3, 5, 8, 12]))]
 
     def expect(self, name, style, args, results, calls=1):
-        for event, probe, values in ((name, " $params", args),
-                                     (f"{name}__return", "%return $retval", results)):
-            self.probes[event] = Probe(f"{name}={self.PREFIX}{name}{probe}", leaves_of(values),
-                                       calls, style)
+        for event, where, ask, values in ((name, "", "$params", args),
+                                          (f"{name}__return", "%return", "$retval", results)):
+            self.probes[event] = Probe(f"{name}={self.PREFIX}{name}{where} {ask}", leaves_of(values),
+                                       calls, style, self.PREFIX + name, ask)

@@ -15,13 +15,15 @@ from pathlib import Path
 from c import C, Cxx
 from fortran import Fortran
 from go import Go
-from judge import judge
+from judge import beside_gdb, judge
+from oracle import ask_gdb, hits_of, offsets_of
 from rust import Rust
 
 TOP = Path(__file__).resolve().parents[3]
 # The share of each language's values that must be fetched.
 LEAST = {C: 0.7, Cxx: 0.7, Fortran: 0.65, Rust: 0.55, Go: 0.65}
-LEAST_IN_FULL = 3000
+# In the full run: the values that are right, and their share of those that gdb has right
+LEAST_IN_FULL, LEAST_OF_GDB = 3000, 0.95
 
 # One refusal fails a whole command. That of an argument in $params does not, so those go together.
 GUEST = r"""
@@ -41,12 +43,12 @@ for list in *.probes; do
     program=${list%.probes}
     echo "== $program"
     echo >/sys/kernel/tracing/uprobe_events
-    alone=$(grep %return $list)
-    add $(grep -v %return $list) || { alone=$(cat $list); echo >/sys/kernel/tracing/uprobe_events; }
+    alone=$(grep -v params $list)
+    add $(grep params $list) || { alone=$(cat $list); echo >/sys/kernel/tracing/uprobe_events; }
     for probe in $alone; do
         add $probe
     done
-    grep -q . /sys/kernel/tracing/uprobe_events || continue
+    grep . /sys/kernel/tracing/uprobe_events || continue
     perf record -qNB --no-bpf-event -e 'probe_*:*' -o $program.data ./$program >/dev/null 2>&1 ||
         echo "failed: the program's status is $?"
     perf script -i $program.data -F trace:event,trace || echo "failed: perf script"
@@ -55,7 +57,7 @@ done"""
 
 class Build:
     def __init__(self, language, command, seed, functions, folder):
-        self.language, self.command = language, command
+        self.language, self.command, self.folder = language, command, folder
         self.name = re.sub(r"\W+", "_", f"{command.split('/')[-1]} {seed}".replace("+", "x"))
         self.program = language(f"{seed} {command}", functions)
         source = f"{self.name}.{language.SUFFIX}"
@@ -66,18 +68,27 @@ class Build:
                                cwd=folder, capture_output=True, text=True)
         assert built.returncode == 0, built.stderr
 
+    def ask_gdb(self, output):
+        offsets, path = offsets_of(output), str(self.folder / self.name)
+        return ask_gdb(path, [
+            ("", path, {event: (probe.function, offsets[event.removesuffix("__return")], probe.ask)
+                        for event, probe in self.program.probes.items()
+                        if (probe.ask == "$retval") == results})
+            for results in (False, True)])
+
     def report(self, output):
         """Print the test's result, and return the counts of its values."""
-        hits = {event: [] for event, probe in self.program.probes.items()
+        seen, of_gdb = hits_of(output, r"probe_\w+"), self.ask_gdb(output)
+        hits = {event: seen[event] for event, probe in self.program.probes.items()
                 if f"added: --add={probe.spec}\n" in output}
         errors, total = re.findall("^failed: (.*)", output, re.M), Counter()
-        for event, text in re.findall(r"probe_\w+:(\w+): \(.*?\)(.*)", output):
-            # Places whose arguments differ have events of their own.
-            hits.setdefault(re.sub(r"_\d+", "", event), []).append(text)
         for event, probe in self.program.probes.items():
             inlined = f"inlined: --add={probe.spec}\n" in output
             counts, complaints = judge(probe, hits.get(event), inlined)
-            total += counts
+            compared, missed = beside_gdb(probe, hits.get(event), of_gdb[event])
+            total += counts + compared
+            if missed:
+                print(f"# only gdb: {self.name}: {probe.spec} ({probe.style}): {' '.join(missed)}")
             if complaints:
                 errors.append(f"{probe.spec} ({probe.style}): {'; '.join(complaints[:3])}")
         result(not errors, f"{self.command} ({self.name}): {summary(total)}", errors)
@@ -90,7 +101,7 @@ def result(passed, name, notes=()):
 
 def summary(counts):
     return (f"{counts['right']} right, {counts['refused']} refused, {counts['wrong']} wrong, "
-            f"{counts['miscounted']} probes miscounted")
+            f"{counts['miscounted']} probes miscounted; {counts['both']} of gdb's {counts['gdb']}")
 
 
 def plan(args):
@@ -117,6 +128,9 @@ def main(args, options, folder):
         least = LEAST[language] * (counts["right"] + counts["refused"] + counts["wrong"])
         result(counts["right"] > least and not counts["wrong"] + counts["miscounted"],
                f"{language.NAME}: {summary(counts)}")
+        if args.full:
+            result(counts["both"] >= LEAST_OF_GDB * counts["gdb"] > 100,
+                   f"{language.NAME}: {counts['both'] / counts['gdb']:.1%} of what gdb has right")
     if args.full and not args.only:
         right = sum(counts["right"] for counts in totals.values())
         result(right >= LEAST_IN_FULL, f"{right} values were right")

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """Rust."""
-from program import Program, Value, leaves_of, literals
+from program import Named, Program, Value, leaves_of, literals
 
 # std::hint::black_box() is newer than Debian 12's compiler.
 HIDE = "fn hide<T: Copy>(x: T) -> T { unsafe { std::ptr::read_volatile(&x) } }\n"
@@ -13,6 +13,22 @@ class Rust(Program):
     SCALARS = {"b": "i8", "h": "i16", "i": "i32", "I": "u32", "q": "i64", "f": "f32", "d": "f64"}
     SHAPES = ["struct", "tuple", "array"]
     STYLES = ["pointer", "no_mangle", "private", "pruned", "extern"]
+
+    NAMED = {
+        "static": Named("mod ${n}_m { static mut G: $t = $v;\n"
+                        "#[inline(never)] pub fn $n() { unsafe { G = crate::hide(G) } } }",
+                        "${n}_m::$n();", "G", "${n}_m::$n"),
+        "reference": Named("#[inline(never)] fn $n(r: &$t) { hide(r); }", "$n(hide(&$v));", "r"),
+        "matrix": Named("#[inline(never)] fn $n(m: &[[$t; 3]; 2]) { hide(m); }", "$n(hide(&$m));",
+                        "m[$i][$j]"),
+        "slice": Named("#[inline(never)] fn $n(s: &[$t]) { hide(s); }", "$n(hide(&$row[..]));", "s[$j]"),
+        "generic": Named("#[inline(never)] fn $n<T: Copy>(t: (u8, T)) { hide(t); }",
+                         "$n(hide((1, $v)));", "t.1"),
+        "method": Named("struct ${n}_s { c: u8, m: $t }\n"
+                        "impl ${n}_s { #[inline(never)] fn $n(&self) { hide(self); } }",
+                        "hide(&${n}_s { c: 1, m: $v }).$n();", "self.m", "${n}_s::$n"),
+    }
+    ROW = "[{}]"
 
     def literal(self, code, number):
         return f"{number}{self.SCALARS[code]}"
@@ -54,4 +70,4 @@ class Rust(Program):
         return f"    {call};" if style == "pruned" else f"    hide({call});"
 
     def source(self, calls):
-        return f"{HIDE}{self.text}fn main() {{\n{calls}\n}}\n"
+        return f"{HIDE}{self.text}{self.named_text}fn main() {{\n{calls}\n}}\n"

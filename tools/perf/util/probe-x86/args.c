@@ -10,18 +10,22 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <linux/ctype.h>
 #include <linux/kernel.h>
+#include <linux/log2.h>
 #include <linux/string.h>
 
 #include "../debug.h"
+#include "../probe-file.h"
 #include "../probe-finder.h"
 #include "../string2.h"
 #include "args.h"
 #include "convention.h"
+#include "lookup.h"
 #include "value.h"
 
 /* How many bytes into an optimized function its probe may move */
-#define MAX_STRAIGHT_CODE	64
+#define MAX_STRAIGHT_CODE	128
 
 bool probe_x86__is_continuation(struct probe_code *code, u64 address)
 {
@@ -36,139 +40,84 @@ bool probe_x86__can_fetch(Dwarf_Die *variable, struct probe_finder *pf)
 	struct location location;
 
 	location__of_variable(&location, variable, &function, pf->addr);
-	return location.piece->kind != PIECE_NONE;
+	return location.piece->kind != PIECE_NONE && location.piece->kind != PIECE_ADDRESS;
 }
 
-static bool is_variable(Dwarf_Die *die, const char *name)
-{
-	return (dwarf_tag(die) == DW_TAG_variable || dwarf_tag(die) == DW_TAG_formal_parameter) &&
-	       die_matches_qualified(die, name) && !dwarf_hasattr(die, DW_AT_declaration);
-}
-
-/* The innermost declaration hides the others, whether or not it has a location. */
-static bool find_local(Dwarf_Die *scope, const char *name, u64 address, Dwarf_Die *found)
-{
-	bool known = false;
-	Dwarf_Die child;
-
-	die_for_each_child(scope, &child) {
-		int tag = dwarf_tag(&child);
-
-		if ((tag == DW_TAG_GNU_formal_parameter_pack ||
-		     (tag == DW_TAG_lexical_block && dwarf_haspc(&child, address) > 0)) &&
-		    find_local(&child, name, address, found))
-			return true;
-		if (!known && is_variable(&child, name)) {
-			*found = child;
-			known = true;
-		}
-	}
-	return known;
-}
-
-struct global_search {
-	const char *name;
-	Dwarf_Die found;
-	unsigned int matches;
+/* How many of the numbers in a value are at hand, and how many are not. */
+struct tally {
+	unsigned int found, missing;
 };
 
-static int find_global(Dwarf_Die *die, void *data)
-{
-	struct global_search *search = data;
-	int tag = dwarf_tag(die);
-
-	if (is_variable(die, search->name) &&
-	    (dwarf_hasattr(die, DW_AT_location) || dwarf_hasattr(die, DW_AT_const_value))) {
-		search->found = *die;
-		search->matches++;
-	}
-	return tag == DW_TAG_namespace || tag == DW_TAG_module ? DIE_FIND_CB_CONTINUE :
-								 DIE_FIND_CB_SIBLING;
-}
-
-static bool has_member(Dwarf_Die *class, const char *name, int depth)
-{
-	Dwarf_Die child, base;
-
-	die_for_each_child(class, &child) {
-		if (dwarf_tag(&child) == DW_TAG_member && !strcmp(die_name(&child), name))
-			return true;
-		if (dwarf_tag(&child) == DW_TAG_inheritance && depth &&
-		    die_peeled_type(&child, &base) && has_member(&base, name, depth - 1))
-			return true;
-	}
-	return false;
-}
-
-/* Return how many variables have the name. */
-static int find_variable(Dwarf_Die *scope, const char *name, struct probe_finder *pf,
-			 Dwarf_Die *found)
-{
-	struct global_search search = { .name = name };
-	Dwarf_Die origin;
-	Dwarf_Attribute attr;
-
-	if (find_local(scope, name, pf->addr, found))
-		return 1;
-	/* A copy of a function leaves out what it has no use for, and its static variables. */
-	if (dwarf_formref_die(dwarf_attr(scope, DW_AT_abstract_origin, &attr), &origin) &&
-	    find_local(&origin, name, pf->addr, found))
-		return 1;
-
-	/* In a method, a member hides a global. */
-	if (find_local(scope, "this", pf->addr, &origin) && die_peeled_type(&origin, &origin) &&
-	    die_peeled_type(&origin, &origin) && has_member(&origin, name, 8)) {
-		pr_err("%s is a member; ask for this->%s.\n", name, name);
-		return 0;
-	}
-
-	die_find_child(&pf->cu_die, find_global, &search, found);
-	if (!search.matches)
-		return !!die_find_variable_at(scope, name, pf->addr, found);
-	*found = search.found;
-	return search.matches;
-}
-
-static bool is_complete(struct value *value)
+static void add_to_tally(struct tally *tally, struct value *value)
 {
 	struct scalars *scalars = &value->scalars;
 
 	scalars__of_type(scalars, &value->type);
 	for (const struct scalar *s = scalars->scalar; s < scalars->scalar + scalars->nr; s++) {
 		for (unsigned int i = 0; s->size && i < (s->count ?: 1); i++) {
-			if (value__fetch(value, s->offset + i * s->size, s->size, 0).reason)
-				return false;
+			if (value__fetch(value, s->offset + i * s->size, s->size, 0).reason &&
+			    value->location.piece->kind != PIECE_ADDRESS)
+				tally->missing++;
+			else
+				tally->found++;
 		}
 	}
-	return true;
+	/* An array of unknown size counts as one. */
+	if (!scalars->size && value->location.piece->kind == PIECE_NONE)
+		tally->missing++;
+	else if (!scalars->size)
+		tally->found++;
 }
 
-/*
- * If a value is passed by its address, and that comes on the stack, GCC gives the whole
- * function the register that it loads the address into.
- */
-static bool is_loaded_later(const struct location *location, Dwarf_Die *parameter,
-			    struct probe_function *function)
+static bool is_whole_slot(const struct location *location)
 {
-	int in_registers = function->language == LANG_FORTRAN ? 6 : 4;
-	Dwarf_Die child;
+	return location->piece->slot && location->piece->size == WHOLE &&
+	       *location->piece->base == '%';
+}
 
-	if (location->exact || location->piece->kind != PIECE_MEMORY ||
-	    strstr(location->piece->base, "%sp"))
-		return false;
+/* Rust's own convention uses the stack only once the six registers are taken. */
+static bool is_extern_c(struct probe_function *function, u64 address)
+{
+	struct location location;
+	struct scalars scalars;
+	Dwarf_Die child, type;
+	int most_taken = die_peeled_type(&function->die, &type) && die_type_size(&type) > 8;
 
 	die_for_each_child(&function->die, &child) {
-		if (child.addr == parameter->addr)
-			break;
-		in_registers -= dwarf_tag(&child) == DW_TAG_formal_parameter;
+		if (dwarf_tag(&child) != DW_TAG_formal_parameter || !die_peeled_type(&child, &type))
+			continue;
+
+		scalars__of_type(&scalars, &type);
+		location__of_variable(&location, &child, function, address);
+		if (scalars.size > 8 && is_whole_slot(&location))
+			return most_taken < 6;
+		if (scalars.aggregate || scalars.size > 8 || scalars.scalar->count)
+			most_taken += scalars.size > 32 ? 1 : 2;
+		else
+			most_taken += scalars.scalar->kind != 'f';
 	}
-	return in_registers <= 0;
+	return false;
 }
 
-static void locate_parameter(struct value *value, Dwarf_Die *parameter,
-			     struct probe_function *function)
+/* If the address of a value comes on the stack, LLVM may describe that slot as the value. */
+static bool may_be_its_address(struct value *value, struct probe_function *function, u64 address)
+{
+	if (!function->by_llvm || !is_whole_slot(&value->location))
+		return false;
+
+	scalars__of_type(&value->scalars, &value->type);
+	if (function->language == LANG_RUST)
+		return value->scalars.size > 8 && !is_extern_c(function, address);
+	return value->scalars.passing != PASS_BY_VALUE ||
+	       (function->abi != ABI_NORMAL && (value->scalars.size > 8 ||
+						!is_power_of_2(value->scalars.size)));
+}
+
+static void locate_on_entry(struct value *value, Dwarf_Die *parameter,
+			    struct probe_function *function)
 {
 	struct location *location = &value->location;
+	struct tally tally = { 0, 0 };
 
 	/* Go's DWARF is often wrong about the pieces of a value, so it counts only as a check. */
 	if (function->language == LANG_GO || is_promoted_float(function, parameter)) {
@@ -179,31 +128,37 @@ static void locate_parameter(struct value *value, Dwarf_Die *parameter,
 		return;
 	}
 
-	if (is_loaded_later(location, parameter, function))
-		location__none(location, REASON_NOT_STORED);
-	if (is_complete(value))
-		return;
+	add_to_tally(&tally, value);
 	/* LLVM's callers pass nothing for an argument, or a half of one, that is not used. */
-	if (!function->by_llvm || !function->optimized ||
-	    (location->nr == 1 && location->piece->size == WHOLE &&
-	     location->piece->reason == REASON_NOT_STORED))
+	if (tally.missing &&
+	    (!function->by_llvm || !function->optimized ||
+	     (location->nr == 1 && location->piece->size == WHOLE &&
+	      (location->piece->reason == REASON_NOT_STORED ||
+	       location->piece->reason == REASON_AMBIGUOUS))))
 		location__of_parameter(location, function, parameter);
 }
 
-/* Return true if @variable is a parameter on entry. */
-static bool locate(struct value *value, Dwarf_Die *variable, Dwarf_Die *scope,
+/* @at_start: the probe is on the function, and not on a line. Return true on its very entry. */
+static bool locate(struct value *value, Dwarf_Die *variable, bool at_start,
 		   struct probe_function *function, u64 address)
 {
-	bool on_entry = address == function->entry && dwarf_tag(scope) == DW_TAG_subprogram &&
-			dwarf_tag(variable) == DW_TAG_formal_parameter;
+	bool parameter = dwarf_tag(variable) == DW_TAG_formal_parameter;
+	struct location *location = &value->location;
 
-	location__of_variable(&value->location, variable, function, address);
-	if (address == function->entry ||
+	location__of_variable(location, variable, function, address);
+	if ((at_start && function->optimized) || address == function->entry ||
 	    address - function->entry < function->body - function->entry)
-		location__drop_unstored(&value->location, function);
-	if (on_entry)
-		locate_parameter(value, variable, function);
-	return on_entry;
+		location__drop_unstored(location, variable, function, address);
+	if (parameter && may_be_its_address(value, function, address))
+		location__none(location, REASON_AMBIGUOUS);
+
+	if (!parameter || !at_start)
+		return false;
+	if (function->optimized && is_promoted_float(function, variable))
+		location__none(location, REASON_NOT_STORED);
+	if (address == function->entry)
+		locate_on_entry(value, variable, function);
+	return address == function->entry;
 }
 
 static bool is_wanted(Dwarf_Die *parameter, const struct perf_probe_event *pev)
@@ -211,37 +166,33 @@ static bool is_wanted(Dwarf_Die *parameter, const struct perf_probe_event *pev)
 	for (int i = 0; dwarf_tag(parameter) == DW_TAG_formal_parameter && i < pev->nargs; i++) {
 		const char *name = pev->args[i].var;
 
-		if (die_compare_name(parameter, name) || !strcmp(name, PROBE_ARG_PARAMS))
+		if (die_matches_qualified(parameter, name) || !strcmp(name, PROBE_ARG_PARAMS) ||
+		    die_compare_name(parameter, "this"))
 			return true;
 	}
 	return false;
 }
 
-static bool has_parameters_at(struct probe_function *function, u64 address,
-			      const struct perf_probe_event *pev)
+static struct tally tally_parameters(struct probe_function *function, u64 address,
+				     const struct perf_probe_event *pev)
 {
 	struct value value = { .offset = 0 };
+	struct tally tally = { 0, 0 };
 	Dwarf_Die child;
 
 	die_for_each_child(&function->die, &child) {
-		if (!is_wanted(&child, pev) || !die_peeled_type(&child, &value.type))
-			continue;
-
-		locate(&value, &child, &function->die, function, address);
-		/* In optimized code, only a list tells from where on a slot is filled. */
-		if (address != function->entry && !value.location.exact &&
-		    (!function->by_llvm || strstr(value.location.piece->base, "%sp") ||
-		     (value.location.piece->kind == PIECE_MEMORY &&
-		      strstr(value.location.piece->base, "%bp"))))
-			return false;
-		if (!is_complete(&value))
-			return false;
+		if (is_wanted(&child, pev) && die_peeled_type(&child, &value.type)) {
+			locate(&value, &child, /*at_start=*/true, function, address);
+			add_to_tally(&tally, &value);
+		}
 	}
-	return true;
+	return tally;
 }
 
 u64 probe_x86__first_address(Dwarf_Die *die, struct perf_probe_event *pev)
 {
+	unsigned int most = 0;
+	u64 best;
 	struct probe_function function;
 	struct code_insn insn;
 
@@ -253,45 +204,60 @@ u64 probe_x86__first_address(Dwarf_Die *die, struct perf_probe_event *pev)
 	if (function.language == LANG_GO)
 		return function.entry;
 
-	/* Each call runs the code up to the first jump once. */
+	/* Each call runs the code up to the first jump once. Take the place that has most. */
+	best = function.entry;
 	probe_code__for_each_insn(pev->x86, insn, function.entry,
 				  function.entry + MAX_STRAIGHT_CODE) {
+		struct tally tally;
+
 		if (insn.address != function.entry &&
 		    probe_code__is_loop_head(pev->x86, function.entry, insn.address))
 			break;
-		if (has_parameters_at(&function, insn.address, pev))
-			return insn.address;
-		if (insn.kind != INSN_OTHER)
+
+		tally = tally_parameters(&function, insn.address, pev);
+		if (tally.found > most) {
+			most = tally.found;
+			best = insn.address;
+		}
+		if (!tally.missing || insn.kind != INSN_OTHER)
 			break;
 	}
-	return function.entry;
+	return best;
+}
+
+static bool is_at_start(Dwarf_Die *scope, struct probe_function *function, struct probe_finder *pf)
+{
+	const struct perf_probe_point *point = &pf->pev->point;
+
+	return dwarf_tag(scope) == DW_TAG_subprogram &&
+	       (pf->addr == function->entry || (point->function && !point->line &&
+						!point->lazy_line && !point->offset));
 }
 
 static int add_variable(struct probe_trace_event *tev, struct value *value,
 			struct perf_probe_arg *arg, Dwarf_Die *scope,
 			struct probe_function *function, struct probe_finder *pf)
 {
-	Dwarf_Die variable;
-	int matches = find_variable(scope, arg->var, pf, &variable), err;
+	struct perf_probe_arg_field member = { .next = arg->field, .name = arg->var, .ref = true };
+	struct lookup lookup;
+	Dwarf_Die *variable = &lookup.variable;
+	int err = lookup_variable(&lookup, arg, scope, pf);
 	bool on_entry;
 
-	if (matches > 1) {
-		pr_err("Several variables are named %s; add its namespace or module, as in a::%s.\n",
-		       arg->var, arg->var);
-		return -EINVAL;
-	}
-	if (!matches || (arg->implied && is_go_result(function, &variable)))
-		return arg->implied;
-	if (!arg->name)
-		strlcpy(value->name, arg->var, sizeof(value->name));
-	if (!die_peeled_type(&variable, &value->type)) {
+	if (err <= 0 || (arg->implied && is_go_result(function, variable)))
+		return err < 0 ? err : arg->implied;
+	/* The last part of t.0 is no name for a field. */
+	if (!arg->name || isdigit(*arg->name))
+		scnprintf(value->name, sizeof(value->name), "%s%s%s", arg->var, arg->name ? "_" : "",
+			  arg->name ?: "");
+	if (!die_peeled_type(variable, &value->type)) {
 		value->scalars.damaged = true;
 		return value__append(value, tev) ?: 1;
 	}
 
-	on_entry = locate(value, &variable, scope, function, pf->addr);
-	err = value__follow(value, arg->field);
-	if (on_entry && is_promoted_float(function, &variable))
+	on_entry = locate(value, variable, is_at_start(scope, function, pf), function, pf->addr);
+	err = value__follow(value, lookup.is_member ? &member : lookup.field);
+	if (on_entry && is_promoted_float(function, variable))
 		value->scalars.scalar->size = sizeof(double);
 	return err ?: value__append(value, tev) ?: 1;
 }
@@ -353,13 +319,23 @@ static int add_result(struct probe_trace_event *tev, struct value *value,
 	location__of_result(&value->location, function);
 	if (!scalars__have_float(scalars) && scalars->size <= 8 && piece->kind == PIECE_REGISTER) {
 		strcpy(piece->base, "$retval");
-		/* Such a struct has always been shown as one word. */
-		if (scalars->aggregate)
-			value->cast = scalars->size > 4 ? "x64" : scalars->size > 2 ? "x32" :
-				      scalars->size > 1 ? "x16" : "x8";
-	} else if (scalars->aggregate && !*value->name) {
-		strcpy(value->name, "retval");
+		/* Such a struct has always been shown as one word. Its members follow. */
+		if (scalars->aggregate) {
+			struct value word = *value;
+			int err;
+
+			word.cast = scalars->size > 4 ? "x64" : scalars->size > 2 ? "x32" :
+				    scalars->size > 1 ? "x16" : "x8";
+			err = value__append(&word, tev);
+			if (err || !register_lanes_are_supported() ||
+			    (*value->name && !*scalars->scalar->name))
+				return err ?: 1;
+			strcpy(piece->base, "%ax");
+			value->implied = true;
+		}
 	}
+	if ((scalars->aggregate || value->location.nr > 1) && !*value->name)
+		strcpy(value->name, "retval");
 	value->by_members = true;
 	return value__append(value, tev) ?: 1;
 }

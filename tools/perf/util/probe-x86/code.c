@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 #include <linux/kernel.h>
+#include <linux/unaligned.h>
 #include <linux/zalloc.h>
 
 #include "../intel-pt-decoder/intel-pt-insn-decoder.h"
@@ -46,6 +48,8 @@ void probe_code__open(struct perf_probe_event *pev)
 	symbol_conf.demangle = demangle;
 
 	code->cfi = dwarf_getcfi_elf(code->image.elf);
+	code->text = text.sh_addr;
+	code->text_size = text.sh_size;
 	code->text_bias = text.sh_addr - text.sh_offset;
 }
 
@@ -86,17 +90,29 @@ bool probe_code__decode(struct probe_code *code, struct code_insn *insn)
 		return false;
 
 	*insn = (struct code_insn) {
-		insn->next, insn->next + decoded.length, bytes, INSN_OTHER, 0
+		insn->next, insn->next + decoded.length, bytes, INSN_OTHER,
+		.is_conditional = decoded.branch == INTEL_PT_BR_CONDITIONAL,
 	};
 	if (decoded.op == INTEL_PT_OP_CALL)
 		insn->kind = INSN_CALL;
 	else if (decoded.op == INTEL_PT_OP_RET)
 		insn->kind = INSN_RETURN;
-	else if (decoded.op == INTEL_PT_OP_JMP || decoded.branch == INTEL_PT_BR_CONDITIONAL)
+	else if (decoded.op == INTEL_PT_OP_JMP || insn->is_conditional)
 		insn->kind = INSN_JUMP;
 	if (insn->kind != INSN_OTHER && decoded.branch != INTEL_PT_BR_INDIRECT)
 		insn->target = insn->next + decoded.rel;
 	return true;
+}
+
+u64 code_insn__rip_operand(const struct code_insn *insn)
+{
+	return insn->next + (s32)get_unaligned_le32(insn->bytes + (insn->next - insn->address) - 4);
+}
+
+u64 code_insn__lea_target(const struct code_insn *insn)
+{
+	return (insn->bytes[0] & 0xfb) == 0x48 && insn->bytes[1] == 0x8d &&
+	       (insn->bytes[2] & 0xc7) == 5 ? code_insn__rip_operand(insn) : 0;
 }
 
 bool probe_code__is_loop_head(struct probe_code *code, u64 entry, u64 address)
@@ -125,12 +141,34 @@ Elf_Data *probe_code__section(struct probe_code *code, unsigned int type, GElf_S
 	return NULL;
 }
 
-u64 probe_code__got_entry(struct probe_code *code, unsigned int type, u64 address)
+static const char *name_of(struct probe_code *code, const GElf_Shdr *table, const GElf_Sym *symbol)
 {
-	GElf_Shdr header;
-	Elf_Data *symbols = probe_code__section(code, SHT_DYNSYM, &header), *data;
-	GElf_Sym symbol;
+	return elf_strptr(code->image.elf, table->sh_link, symbol->st_name) ?: "";
+}
+
+bool probe_code__global(struct probe_code *code, const char *name, GElf_Sym *symbol)
+{
+	static const unsigned int types[] = { SHT_DYNSYM, SHT_SYMTAB };
+	GElf_Shdr table;
+
+	for (size_t type = 0; type < ARRAY_SIZE(types); type++) {
+		Elf_Data *symbols = probe_code__section(code, types[type], &table);
+
+		for (int i = 0; gelf_getsym(symbols, i, symbol); i++) {
+			if (GELF_ST_BIND(symbol->st_info) != STB_LOCAL &&
+			    !strcmp(name_of(code, &table, symbol), name))
+				return true;
+		}
+	}
+	return false;
+}
+
+bool probe_code__relocation(struct probe_code *code, struct code_relocation *wanted)
+{
+	GElf_Shdr header, table;
+	Elf_Data *symbols = probe_code__section(code, SHT_DYNSYM, &table), *data;
 	Elf_Scn *section = NULL;
+	GElf_Sym symbol;
 	GElf_Rela rela;
 
 	while ((section = elf_nextscn(code->image.elf, section))) {
@@ -139,11 +177,32 @@ u64 probe_code__got_entry(struct probe_code *code, unsigned int type, u64 addres
 
 		data = elf_getdata(section, NULL);
 		for (int i = 0; gelf_getrela(data, i, &rela); i++) {
-			if (GELF_R_TYPE(rela.r_info) == type &&
-			    gelf_getsym(symbols, GELF_R_SYM(rela.r_info), &symbol) &&
-			    symbol.st_value + rela.r_addend == address)
-				return rela.r_offset;
+			struct code_relocation found = {
+				.type = GELF_R_TYPE(rela.r_info), .entry = rela.r_offset,
+			};
+
+			if ((wanted->type && wanted->type != found.type) ||
+			    (wanted->entry && wanted->entry != found.entry))
+				continue;
+			/* A static program has no table of them. */
+			if (!gelf_getsym(symbols, GELF_R_SYM(rela.r_info), &symbol))
+				symbol = (GElf_Sym) { .st_name = 0 };
+
+			found.target = symbol.st_value + rela.r_addend;
+			found.name = name_of(code, &table, &symbol);
+			if ((!wanted->target || wanted->target == found.target) &&
+			    (!wanted->name || !strcmp(wanted->name, found.name))) {
+				*wanted = found;
+				return true;
+			}
 		}
 	}
-	return 0;
+	return false;
+}
+
+u64 probe_code__got_entry(struct probe_code *code, unsigned int type, u64 target)
+{
+	struct code_relocation relocation = { .type = type, .target = target };
+
+	return target && probe_code__relocation(code, &relocation) ? relocation.entry : 0;
 }

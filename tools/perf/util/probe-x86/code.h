@@ -9,11 +9,18 @@
 
 struct perf_probe_event;
 
+/* DWARF's numbers of registers. R8 to R15 have their own. */
+enum {
+	DWARF_AX, DWARF_DX, DWARF_CX, DWARF_BX, DWARF_SI, DWARF_DI, DWARF_BP, DWARF_SP,
+	DWARF_XMM0 = 17
+};
+
 /* All addresses are those that the file was linked for. */
 struct probe_code {
 	struct elf_image image;
 	struct map *map;
 	Dwarf_CFI *cfi;
+	u64 text, text_size;
 	/* What to subtract from an address in the text to get its offset in the file */
 	u64 text_bias;
 };
@@ -31,6 +38,7 @@ struct code_insn {
 	enum { INSN_OTHER, INSN_CALL, INSN_JUMP, INSN_RETURN } kind;
 	/* Of a call or a jump, or 0 if it is indirect */
 	u64 target;
+	bool is_conditional;
 };
 
 /* Set pev->x86, if @pev is a probe in an x86-64 program or library. */
@@ -41,6 +49,11 @@ bool probe_code__function(struct probe_code *code, u64 address, struct code_func
 /* Decode the instruction at insn->next. */
 bool probe_code__decode(struct probe_code *code, struct code_insn *insn);
 
+/* The address in an instruction that ends with a distance from the IP. */
+u64 code_insn__rip_operand(const struct code_insn *insn);
+/* The same for "lea distance(%rip), %register". It is 0 for any other instruction. */
+u64 code_insn__lea_target(const struct code_insn *insn);
+
 /* If the loop ends with insn.next below @end, the code there does not decode. */
 #define probe_code__for_each_insn(code, insn, start, end) \
 	for ((insn).next = (start); (insn).next < (end) && probe_code__decode(code, &(insn));)
@@ -49,10 +62,19 @@ bool probe_code__decode(struct probe_code *code, struct code_insn *insn);
 bool probe_code__is_loop_head(struct probe_code *code, u64 entry, u64 address);
 
 Elf_Data *probe_code__section(struct probe_code *code, unsigned int type, GElf_Shdr *header);
-/*
- * Find the GOT's entry, of the relocation @type, for what is at @address. The
- * loader may point it at another file's copy. Return 0 if there is none.
- */
-u64 probe_code__got_entry(struct probe_code *code, unsigned int type, u64 address);
+/* Find the symbol @name, unless it is local. It may be undefined. */
+bool probe_code__global(struct probe_code *code, const char *name, GElf_Sym *symbol);
+
+/* An entry of the GOT, which the loader may point at another file's copy of what it names. */
+struct code_relocation {
+	unsigned int type;
+	u64 entry, target;
+	const char *name;
+};
+
+/* Fill in @wanted from the first relocation that has those of its members that are not 0. */
+bool probe_code__relocation(struct probe_code *code, struct code_relocation *wanted);
+/* The entry of that @type for what is at @target, or 0. */
+u64 probe_code__got_entry(struct probe_code *code, unsigned int type, u64 target);
 
 #endif /* __PERF_PROBE_X86_CODE_H */

@@ -2,15 +2,15 @@
 /* The x86-64 psABI, and the register ABI that Go has had since 1.17. */
 #include <dwarf.h>
 #include <string.h>
+#include <linux/bits.h>
 #include <linux/kernel.h>
+#include <linux/log2.h>
 
 #include "../debug.h"
 #include "../dwarf-aux.h"
+#include "callers.h"
 #include "convention.h"
 #include "scalars.h"
-
-/* DWARF's numbers */
-enum { AX, DX, CX, BX, SI, DI, R8 = 8, R9, R10, R11, XMM0 = 17 };
 
 /* The registers that are left, and the bytes of stack that are taken. */
 struct slots {
@@ -19,11 +19,11 @@ struct slots {
 	u64 stack;
 };
 
-#define SLOTS(list, sse) ((struct slots) { list, ARRAY_SIZE(list), XMM0, sse, 0 })
+#define SLOTS(list, sse) ((struct slots) { list, ARRAY_SIZE(list), DWARF_XMM0, sse, 0 })
 
-static const u8 psabi_arguments[] = { DI, SI, DX, CX, R8, R9 };
-static const u8 psabi_results[] = { AX, DX };
-static const u8 go_registers[] = { AX, BX, CX, DI, SI, R8, R9, R10, R11 };
+static const u8 psabi_arguments[] = { DWARF_DI, DWARF_SI, DWARF_DX, DWARF_CX, 8, 9 };
+static const u8 psabi_results[] = { DWARF_AX, DWARF_DX };
+static const u8 go_registers[] = { DWARF_AX, DWARF_BX, DWARF_CX, DWARF_DI, DWARF_SI, 8, 9, 10, 11 };
 
 static bool take_register(struct location *location, struct slots *left, bool sse, u64 start,
 			  u64 size)
@@ -51,7 +51,7 @@ static void take_stack(struct location *location, struct slots *left, u64 size, 
 enum class { NO_CLASS, SSE_UPPER, SSE, INTEGER };
 
 struct classified {
-	enum { IN_REGISTERS, IN_MEMORY, IN_X87, BY_ADDRESS, UNKNOWN } passing;
+	enum { IN_REGISTERS, IN_MEMORY, IN_X87, BY_ADDRESS, WIDE_VECTOR, UNKNOWN } passing;
 	enum class eightbyte[2];
 	u64 size;
 	unsigned int align;
@@ -74,7 +74,7 @@ static struct classified classify(Dwarf_Die *die)
 	/* A wide vector is in a register only if the function was compiled with AVX. */
 	for (const struct scalar *s = scalars.scalar; s < scalars.scalar + scalars.nr; s++) {
 		if (scalars.size > 16 && s->vector && s->size * s->count == scalars.size)
-			return result;
+			return (struct classified) { WIDE_VECTOR, .size = scalars.size };
 	}
 	if (scalars.passing || scalars.damaged || !scalars.size)
 		return result;
@@ -124,11 +124,19 @@ static bool take_eightbytes(struct location *location, const struct classified *
 	return true;
 }
 
-static bool assign_psabi(struct location *location, Dwarf_Die *parameter, struct slots *left)
+static bool assign_psabi(struct location *location, struct probe_function *function,
+			 Dwarf_Die *parameter, struct slots *left)
 {
 	struct classified value = classify(parameter);
 	char address[FETCH_LEN];
 
+	if (value.passing == WIDE_VECTOR) {
+		location__of_variable(location, parameter, function, function->entry);
+		if (location->piece->kind != PIECE_REGISTER)
+			return false;
+		location->nr = 0;
+		return take_register(location, left, true, 0, value.size);
+	}
 	if (value.passing == UNKNOWN)
 		return false;
 	if (value.passing == IN_MEMORY || value.passing == IN_X87 ||
@@ -214,7 +222,7 @@ static bool agrees_with_dwarf(const struct location *rule, struct probe_function
 
 	location__of_variable(&dwarf, parameter, function, function->entry);
 	stored = dwarf;
-	location__drop_unstored(&stored, function);
+	location__drop_unstored(&stored, parameter, function, function->entry);
 
 	for (unsigned int i = 0; i < dwarf.nr; i++) {
 		const struct piece *piece = &dwarf.piece[i];
@@ -223,6 +231,9 @@ static bool agrees_with_dwarf(const struct location *rule, struct probe_function
 		bool of_caller = !function->by_llvm && function->language != LANG_GO && sp &&
 				 (sp == piece->base ? piece->number > 0 : *piece->base == '+');
 
+		/* LLVM may give the slot of a value's address for that of the value. */
+		if (function->by_llvm && piece->slot)
+			continue;
 		if ((stored.piece[i].kind != PIECE_NONE || of_caller) &&
 		    !(function->language == LANG_GO ? go_piece_agrees(piece, rule) :
 		      pieces_agree(piece, location__piece_at(rule, piece->start), piece->start))) {
@@ -237,6 +248,28 @@ static bool agrees_with_dwarf(const struct location *rule, struct probe_function
 	return true;
 }
 
+/* ms_abi has XMM0 and XMM1 only for a first or a second parameter that is one float. */
+static bool code_rules_out_ms_abi(struct probe_function *function)
+{
+	u32 used = probe_code__used_from(function->code, function->entry) >> DWARF_XMM0;
+	Dwarf_Die child, type;
+	u32 position = 1;
+
+	die_for_each_child(&function->die, &child) {
+		if (dwarf_tag(&child) == DW_TAG_GNU_formal_parameter_pack ||
+		    dwarf_tag(&child) == DW_TAG_unspecified_parameters)
+			return false;
+		if (dwarf_tag(&child) != DW_TAG_formal_parameter)
+			continue;
+		/* The address of a result may move it by one. */
+		if (!die_peeled_type(&child, &type) ||
+		    die_number(&type, DW_AT_encoding) == DW_ATE_float)
+			used &= ~(position | position << 1);
+		position <<= 1;
+	}
+	return used;
+}
+
 /* Walk all the parameters. Return false if DWARF contradicts the convention for any of them. */
 static bool assign_all(struct probe_function *function, Dwarf_Die *wanted, struct location *found)
 {
@@ -248,7 +281,7 @@ static bool assign_all(struct probe_function *function, Dwarf_Die *wanted, struc
 	if (!go && die_peeled_type(&function->die, &child)) {
 		struct classified result = classify(&function->die);
 
-		if (result.passing == UNKNOWN)
+		if (result.passing == UNKNOWN || result.passing == WIDE_VECTOR)
 			return true;
 		/* The address of a result in memory is a hidden first argument. */
 		if (result.passing == IN_MEMORY || result.passing == BY_ADDRESS)
@@ -271,7 +304,8 @@ static bool assign_all(struct probe_function *function, Dwarf_Die *wanted, struc
 			left.stack = stack;
 		}
 
-		if (!(go ? assign_go : assign_psabi)(&location, &child, &left))
+		if (!(go ? assign_go(&location, &child, &left) :
+			   assign_psabi(&location, function, &child, &left)))
 			break;
 		if (!in_results && !agrees_with_dwarf(&location, function, &child, &confirmed))
 			return false;
@@ -279,7 +313,8 @@ static bool assign_all(struct probe_function *function, Dwarf_Die *wanted, struc
 			*found = location;
 	}
 	/* GCC does not mark ms_abi. If DWARF is silent on a parameter, the others must vouch. */
-	return !wanted || confirmed || function->by_llvm || dwarf_hasattr(wanted, DW_AT_location);
+	return !wanted || confirmed || function->by_llvm || dwarf_hasattr(wanted, DW_AT_location) ||
+	       code_rules_out_ms_abi(function);
 }
 
 static bool has_c_arguments(const struct probe_function *function)
@@ -292,7 +327,7 @@ bool location__of_parameter(struct location *location, struct probe_function *fu
 {
 	struct location found = { .nr = 0 };
 
-	if (!function->keeps_convention ||
+	if (function->abi != ABI_NORMAL || function->may_lack_arguments ||
 	    !(has_c_arguments(function) || function->language == LANG_GO) ||
 	    !assign_all(function, parameter, &found) || !found.nr)
 		return false;
@@ -301,35 +336,129 @@ bool location__of_parameter(struct location *location, struct probe_function *fu
 	return true;
 }
 
-static bool result_is_conventional(struct probe_function *function, Dwarf_Die *type)
+static u32 registers_of(const struct slots *left)
 {
-	int tag = dwarf_tag(type);
+	return (BIT(left->general - psabi_results) - 1) |
+	       (BIT(left->next_sse) - BIT(DWARF_XMM0));
+}
 
-	if (!function->keeps_convention)
-		return false;
-	/* Rust promises no convention, but a lone number has nowhere else to go. */
-	if (function->language == LANG_RUST)
-		return (tag == DW_TAG_base_type || tag == DW_TAG_pointer_type) &&
-		       die_type_size(type) <= 8;
-	if (function->language == LANG_FORTRAN)
-		return !function->by_llvm && tag != DW_TAG_array_type && tag != DW_TAG_string_type;
-	return has_c_arguments(function) && assign_all(function, NULL, NULL);
+/* Return the registers that it takes, or 0. */
+static u32 result_in_eightbytes(struct location *location, const struct classified *value)
+{
+	struct slots left = SLOTS(psabi_results, 2);
+
+	return value->passing == IN_REGISTERS && take_eightbytes(location, value, &left) ?
+	       registers_of(&left) : 0;
+}
+
+static bool result_is_same_in_ms_abi(const struct classified *value, Dwarf_Die *type)
+{
+	bool fits_a_register = value->size <= 8 && is_power_of_2(value->size);
+
+	if (value->passing != IN_REGISTERS)
+		return value->passing == BY_ADDRESS || !fits_a_register;
+	return fits_a_register &&
+	       (value->eightbyte[0] == INTEGER || die_number(type, DW_AT_encoding) == DW_ATE_float);
+}
+
+static enum probe_reason locate_psabi_result(struct location *location, Dwarf_Die *type,
+					     struct probe_function *function)
+{
+	struct classified value = classify(&function->die);
+	u32 registers = result_in_eightbytes(location, &value);
+	struct callers callers;
+	bool known, used;
+
+	if (value.passing == IN_X87)
+		return REASON_X87_REGISTER;
+	if (value.passing == IN_MEMORY || value.passing == BY_ADDRESS)
+		location__memory(location, "%ax", 0);
+	else if (!registers)
+		return REASON_TYPE_ABI;
+
+	known = function->language == LANG_FORTRAN || result_is_same_in_ms_abi(&value, type) ||
+		(function->abi == ABI_NORMAL && assign_all(function, NULL, NULL));
+	if (known && !function->may_lack_result)
+		return REASON_NONE;
+
+	callers = probe_function__callers(function);
+	used = registers && (callers.registers & registers) == registers;
+	/* ms_abi returns all else through AX. */
+	if (!known && (!used || registers == BIT(DWARF_AX)))
+		return REASON_OWN_ABI;
+	return used || callers.address_is_taken || (!registers && callers.returns_address) ?
+	       REASON_NONE : REASON_UNUSED;
+}
+
+/*
+ * Rust promises no convention. A lone number has nowhere else to go, nor has a large
+ * value. A small one is returned as C would, as a pair of numbers, or as one or two
+ * words, and only the registers that its callers use can tell which.
+ */
+static enum probe_reason locate_rust_result(struct location *location, Dwarf_Die *type,
+					    struct probe_function *function)
+{
+	struct classified value = classify(&function->die);
+	struct callers callers = probe_function__callers(function);
+	bool is_there = !function->may_lack_result || callers.address_is_taken;
+	struct slots left = SLOTS(psabi_results, 2);
+	u32 registers = result_in_eightbytes(location, &value);
+	struct scalars scalars;
+	struct scalar *s = scalars.scalar;
+
+	scalars__of_type(&scalars, type);
+	if (scalars.nr == 1 && !scalars.aggregate && !s->count && s->kind)
+		return is_there || callers.registers & registers ? REASON_NONE : REASON_UNUSED;
+
+	for (unsigned int i = 0; i < scalars.nr; i++) {
+		if (!s[i].kind)
+			return REASON_OWN_ABI;
+	}
+	/* What has a greater alignment may be a vector. */
+	if (value.passing == IN_MEMORY && scalars.size > 16 && scalars.align <= 8) {
+		location__memory(location, "%ax", 0);
+		return is_there || callers.returns_address ? REASON_NONE : REASON_OWN_ABI;
+	}
+	if (!registers)
+		return REASON_OWN_ABI;
+
+	if (scalars.nr == 2 && !s[0].count && !s[1].count) {
+		struct scalar *low = &s[s[1].offset < s[0].offset], *high = &s[low == s];
+
+		location->nr = 0;
+		take_register(location, &left, low->kind == 'f', low->offset, low->size);
+		take_register(location, &left, high->kind == 'f', high->offset, high->size);
+		if (low->offset != high->offset && callers.registers == registers_of(&left))
+			return REASON_NONE;
+		/* One register may be what is left of a pair. */
+		if (scalars.size <= 8)
+			return REASON_OWN_ABI;
+	} else if (callers.registers == registers) {
+		return REASON_NONE;
+	}
+
+	value.eightbyte[0] = INTEGER;
+	value.eightbyte[1] = scalars.size > 8 ? INTEGER : NO_CLASS;
+	return callers.registers == result_in_eightbytes(location, &value) ? REASON_NONE :
+	       REASON_OWN_ABI;
 }
 
 void location__of_result(struct location *location, struct probe_function *function)
 {
-	struct slots left = SLOTS(psabi_results, 2);
-	struct classified value = classify(&function->die);
+	enum probe_reason reason = REASON_OWN_ABI;
 	Dwarf_Die type;
 
 	if (!die_peeled_type(&function->die, &type))
-		location__none(location, REASON_VOID);
-	else if (!result_is_conventional(function, &type))
-		location__none(location, REASON_OWN_ABI);
-	else if (value.passing == IN_MEMORY || value.passing == BY_ADDRESS)
-		location__memory(location, "%ax", 0);
-	else if (value.passing == IN_X87)
-		location__none(location, REASON_X87_REGISTER);
-	else if (value.passing == UNKNOWN || !take_eightbytes(location, &value, &left))
-		location__none(location, REASON_TYPE_ABI);
+		reason = REASON_VOID;
+	else if (function->abi == ABI_UNKNOWN)
+		reason = REASON_OWN_ABI;
+	else if (function->language == LANG_RUST && function->abi == ABI_NORMAL)
+		reason = locate_rust_result(location, &type, function);
+	else if (has_c_arguments(function) ||
+		 (function->language == LANG_FORTRAN && !function->by_llvm &&
+		  dwarf_tag(&type) != DW_TAG_array_type && dwarf_tag(&type) != DW_TAG_string_type))
+		reason = locate_psabi_result(location, &type, function);
+
+	if (reason)
+		location__none(location, reason);
 }

@@ -13,7 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
-#include <linux/unaligned.h>
 
 #include "../debug.h"
 #include "../probe-event.h"
@@ -46,12 +45,6 @@ static void add(struct variants *variants, u64 address)
 		variants->address[variants->nr++] = address;
 }
 
-/* The address in an instruction that ends with a displacement from the IP. */
-static u64 rip_operand(const struct code_insn *insn)
-{
-	return insn->next + (s32)get_unaligned_le32(insn->bytes + (insn->next - insn->address) - 4);
-}
-
 /*
  * A resolver takes the address of each variant, with lea offset(%rip), %register.
  * Return whether it has several.
@@ -64,10 +57,10 @@ static bool scan_resolver(struct variants *variants, const GElf_Sym *resolver)
 
 	probe_code__for_each_insn(variants->code, insn, resolver->st_value,
 				  resolver->st_value + resolver->st_size) {
-		if ((insn.bytes[0] & 0xfb) == 0x48 && insn.bytes[1] == 0x8d &&
-		    (insn.bytes[2] & 0xc7) == 5 &&
-		    elf_image__function(&variants->code->image, rip_operand(&insn), &start, &end) &&
-		    start == rip_operand(&insn)) {
+		u64 variant = code_insn__lea_target(&insn);
+
+		if (variant && elf_image__function(&variants->code->image, variant, &start, &end) &&
+		    start == variant) {
 			add(variants, start);
 			first = first ?: start;
 			several |= start != first;
@@ -84,7 +77,7 @@ static bool goes_through(struct probe_code *code, const struct code_insn *insn, 
 	probe_code__for_each_insn(code, stub, insn->target, insn->target + 8) {
 		if (stub.kind != INSN_OTHER)
 			return stub.kind == INSN_JUMP && !stub.target &&
-			       rip_operand(&stub) == got_entry;
+			       code_insn__rip_operand(&stub) == got_entry;
 	}
 	return false;
 }

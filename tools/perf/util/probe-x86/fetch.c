@@ -39,7 +39,9 @@ struct fetch value__fetch(const struct value *value, u64 offset, unsigned int si
 	room = piece->kind == PIECE_REGISTER && piece->base[1] == 'x' ? 64 : 8;
 	fetch.needs_lanes = piece->extended;
 
-	if (piece->kind == PIECE_MEMORY) {
+	if (piece->kind == PIECE_ADDRESS) {
+		fetch.reason = REASON_COMPUTED;
+	} else if (piece->kind == PIECE_MEMORY) {
 		if (piece->size != WHOLE && end > piece->size)
 			fetch.reason = REASON_SPLIT;
 		else if (!piece__format_memory(piece, offset, fetch.text))
@@ -163,23 +165,30 @@ static int append_scalar(struct probe_trace_event *tev, const struct value *valu
 	return append(tev, name, fetch.reason ? NULL : fetch.text, type);
 }
 
-/* perf has always shown a struct or an array of integers, and a cast of any, as its first word. */
+/*
+ * perf has always shown a struct or an array of integers, and a cast of any, as its
+ * first word. The members of a small struct follow that.
+ */
 static void keep_first_word(struct value *value)
 {
 	struct scalars *scalars = &value->scalars;
 	const struct piece *piece = location__piece_at(&value->location, value->offset);
 	unsigned int size = min_t(u64, scalars->size, 8);
+	bool cast = value->cast && value->cast[1];
+	bool alone = cast || !scalars->aggregate || scalars->nr > MAX_SCALARS / 2;
 
 	if (scalars->nr == 1 && !scalars->aggregate && !scalars->scalar->count)
 		return;
-	if (!(value->cast && value->cast[1]) &&
+	if (!cast &&
 	    (value->by_members || scalars__have_float(scalars) || !is_power_of_2(size) ||
 	     (value->language != LANG_C && value->language != LANG_CXX) ||
+	     (!alone && !*scalars->scalar->name) ||
 	     (piece && piece->kind != PIECE_MEMORY && register_lanes_are_supported())))
 		return;
 
+	scalars->nr = alone ? 0 : scalars->nr;
+	memmove(scalars->scalar + 1, scalars->scalar, scalars->nr++ * sizeof(*scalars->scalar));
 	scalars->scalar[0] = (struct scalar) { .size = size, .kind = 'x' };
-	scalars->nr = 1;
 	scalars->too_many = false;
 }
 

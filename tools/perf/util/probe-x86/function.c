@@ -8,6 +8,8 @@
 #include "../dwarf-aux.h"
 #include "function.h"
 
+#define DW_CC_LLVM_WIN64	0xc1
+
 u64 die_number(Dwarf_Die *die, unsigned int attribute)
 {
 	Dwarf_Attribute attr;
@@ -114,31 +116,40 @@ static u64 find_body(struct probe_function *function, Dwarf_Die *unit)
 	return second;
 }
 
-static bool keeps_convention(struct probe_function *function, const char *producer)
+static void judge_convention(struct probe_function *function, const char *producer)
 {
-	static const char * const clones[] = {
-		".isra", ".constprop", ".part", ".simdclone", ".specialized", ".argprom", "_ZGV",
-	};
 	u64 convention = die_number(&function->die, DW_AT_calling_convention);
 	struct code_function symbol;
+	const char *name;
 
-	if ((convention && convention != DW_CC_normal) || strstr(producer, " -ff2c") ||
-	    strstr(producer, " -mabi=ms") || strstr(producer, " -fpcc-struct-return") ||
-	    !probe_code__function(function->code, function->entry, &symbol))
-		return false;
+	if (!probe_code__function(function->code, function->entry, &symbol))
+		return;
 
+	name = symbol.name;
 	/* An instance of a generic function has a hidden argument. */
-	if (function->language == LANG_GO)
-		return strstr(producer, "regabi") && !strchr(die_name(&function->die), '[');
-
-	for (size_t i = 0; i < ARRAY_SIZE(clones); i++) {
-		if (strstr(symbol.name, clones[i]))
-			return false;
+	if (function->language == LANG_GO) {
+		if (strstr(producer, "regabi") && !strchr(die_name(&function->die), '['))
+			function->abi = ABI_NORMAL;
+		return;
 	}
+	if (strstr(producer, " -ff2c") || strstr(producer, " -fpcc-struct-return") ||
+	    strstr(name, ".simdclone") || strstr(name, "_ZGV"))
+		return;
+
+	if (convention == DW_CC_LLVM_WIN64 || strstr(producer, " -mabi=ms"))
+		function->abi = ABI_MS;
+	else if (!convention || convention == DW_CC_normal || convention == DW_CC_nocall)
+		function->abi = ABI_NORMAL;
+
 	/* GCC changes only clones, but LLVM any function whose callers it has all seen. */
 	if (function->by_llvm)
-		return symbol.is_global || !function->optimized;
-	return *symbol.name || !dwarf_hasattr(&function->die, DW_AT_abstract_origin);
+		function->may_lack_result = convention == DW_CC_nocall ||
+					    (function->optimized && !symbol.is_global);
+	else if (*name)
+		function->may_lack_result = strstr(name, ".isra") || strstr(name, ".part");
+	else
+		function->may_lack_result = dwarf_hasattr(&function->die, DW_AT_abstract_origin);
+	function->may_lack_arguments = function->may_lack_result || strstr(name, ".constprop");
 }
 
 void probe_function__init(struct probe_function *function, Dwarf_Die *die, struct probe_code *code)
@@ -159,8 +170,9 @@ void probe_function__init(struct probe_function *function, Dwarf_Die *die, struc
 	function->optimized = is_optimized(function, &unit, producer);
 	function->body = function->optimized && !function->by_llvm ? entry :
 			 find_body(function, &unit);
-	function->keeps_convention = keeps_convention(function, producer);
+	judge_convention(function, producer);
 	pr_debug("%s is %soptimized, its prologue has %d bytes, and it %s its calling convention.\n",
 		 die_name(die), function->optimized ? "" : "not ", (int)(function->body - entry),
-		 function->keeps_convention ? "keeps" : "may not keep");
+		 function->abi == ABI_NORMAL && !function->may_lack_arguments ? "keeps" :
+										"may not keep");
 }

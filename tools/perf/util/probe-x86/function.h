@@ -16,8 +16,10 @@ struct probe_function {
 	/* Any compiler but GCC and Go's counts as LLVM, of which the least is assumed. */
 	bool by_llvm;
 	bool optimized;
-	/* The compiler has had no reason or no right to change how it is called. */
-	bool keeps_convention;
+	/* The convention that it was declared with. GCC does not mark ms_abi, though. */
+	enum { ABI_UNKNOWN, ABI_NORMAL, ABI_MS } abi;
+	/* The compiler has seen all its callers, and may have dropped arguments, or the result. */
+	bool may_lack_arguments, may_lack_result;
 };
 
 void probe_function__init(struct probe_function *function, Dwarf_Die *die, struct probe_code *code);

@@ -5,8 +5,11 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
+#include <linux/unaligned.h>
 
+#include "../dwarf-aux.h"
 #include "location.h"
+#include "scalars.h"
 
 /* What an expression is evaluated for */
 struct context {
@@ -98,6 +101,28 @@ static bool start_in_file(struct piece *piece, u64 address, struct probe_code *c
 	return address && (!entry || dereference(piece));
 }
 
+/* DWARF only declares a variable of a library's, or one from code without debug information. */
+static void location__of_symbol(struct location *location, Dwarf_Die *variable,
+				struct probe_code *code)
+{
+	const char *name = die_get_linkage_name(variable) ?: die_name(variable);
+	struct code_relocation got = { .type = R_X86_64_GLOB_DAT, .name = name };
+	GElf_Sym symbol;
+
+	if (probe_code__relocation(code, &got)) {
+		location__memory(location, "", got.entry - code->text_bias);
+		dereference(location->piece);
+	} else if (!probe_code__global(code, name, &symbol)) {
+		location__none(location, REASON_ELSEWHERE);
+	} else if (GELF_ST_TYPE(symbol.st_info) == STT_TLS) {
+		location__none(location, REASON_THREAD_LOCAL);
+	} else if (symbol.st_shndx == SHN_UNDEF) {
+		location__none(location, REASON_ELSEWHERE);
+	} else {
+		location__memory(location, "", symbol.st_value - code->text_bias);
+	}
+}
+
 static bool start_at_register(struct piece *piece, unsigned int nr, s64 offset)
 {
 	piece__set_register(piece, nr);
@@ -108,16 +133,23 @@ static bool start_at_register(struct piece *piece, unsigned int nr, s64 offset)
 	return true;
 }
 
+static Dwarf_Frame *frame_at(const struct probe_function *function, u64 address)
+{
+	Dwarf_CFI *debug_frame = dwarf_getcfi(dwarf_cu_getdwarf(function->die.cu));
+	Dwarf_Frame *frame;
+
+	return dwarf_cfi_addrframe(function->code->cfi, address, &frame) &&
+	       dwarf_cfi_addrframe(debug_frame, address, &frame) ? NULL : frame;
+}
+
 static bool start_at_cfa(struct piece *piece, const struct context *context)
 {
-	Dwarf_CFI *debug_frame = dwarf_getcfi(dwarf_cu_getdwarf(context->function->die.cu));
-	Dwarf_Frame *frame;
+	Dwarf_Frame *frame = frame_at(context->function, context->address);
 	Dwarf_Op *op;
 	size_t nr;
 	bool known;
 
-	if (dwarf_cfi_addrframe(context->function->code->cfi, context->address, &frame) &&
-	    dwarf_cfi_addrframe(debug_frame, context->address, &frame))
+	if (!frame)
 		return false;
 
 	/* The CFA of a realigned stack is a longer expression. */
@@ -212,6 +244,8 @@ static bool set_value(struct piece *piece, const Dwarf_Op *op)
 static enum probe_reason set_piece(struct piece *piece, const Dwarf_Op *op, size_t nr,
 				   const struct context *context)
 {
+	struct piece cfa = { };
+
 	switch (nr ? op[nr - 1].atom : DW_OP_GNU_uninit) {
 	case DW_OP_GNU_uninit:
 		return REASON_GONE;
@@ -219,13 +253,23 @@ static enum probe_reason set_piece(struct piece *piece, const Dwarf_Op *op, size
 	case DW_OP_form_tls_address:
 		return REASON_THREAD_LOCAL;
 	case DW_OP_stack_value:
-		return nr == 2 && set_value(piece, op) ? piece->reason : REASON_COMPUTED;
+		if (nr == 2 && set_value(piece, op))
+			return piece->reason;
+		*piece = (struct piece) { };
+		if (nr < 2 || set_piece(piece, op, nr - 1, context) || piece->kind != PIECE_MEMORY)
+			return REASON_COMPUTED;
+		piece->kind = PIECE_ADDRESS;
+		return REASON_NONE;
 	default:
 		break;
 	}
 
 	if (!start_piece(piece, op, context))
 		return REASON_COMPUTED;
+	if (piece->kind == PIECE_MEMORY && start_at_cfa(&cfa, context) &&
+	    !strcmp(piece->base, cfa.base) && piece->number >= cfa.number)
+		piece->slot = 1 + piece->number - cfa.number;
+
 	while (op++, --nr) {
 		if (piece->kind == PIECE_MEMORY && op->atom == DW_OP_plus_uconst)
 			piece->number += op->number;
@@ -258,6 +302,57 @@ static void location__of_constant(struct location *location, Dwarf_Attribute *at
 	}
 }
 
+/* Is @insn "mov distance(%rsp), %register", or the same from %rbp? */
+static bool loads_from_frame(const struct code_insn *insn, unsigned int dwarf_nr,
+			     struct piece *slot)
+{
+	static const u8 by_encoding[] = {
+		DWARF_AX, DWARF_CX, DWARF_DX, DWARF_BX, DWARF_SP, DWARF_BP, DWARF_SI, DWARF_DI
+	};
+	const u8 *at = insn->bytes;
+	unsigned int mod = at[2] >> 6, reg = at[2] >> 3 & 7, base = at[2] & 7;
+
+	if ((at[0] & 0xfb) != 0x48 || at[1] != 0x8b || (mod != 1 && mod != 2) ||
+	    (at[0] & 4 ? 8 + reg : by_encoding[reg]) != dwarf_nr ||
+	    (base != 5 && (base != 4 || at[3] != 0x24)))
+		return false;
+
+	at += base == 4 ? 4 : 3;
+	return start_at_register(slot, by_encoding[base],
+				 mod == 1 ? (s8)*at : (s32)get_unaligned_le32(at));
+}
+
+/*
+ * If a value is passed by its address, and that comes on the stack, GCC gives the whole
+ * function the register that it loads the address into. Take the slot on the stack instead.
+ */
+static void undo_load(struct piece *piece, unsigned int dwarf_nr, const struct context *context)
+{
+	struct context at_load = *context;
+	struct piece slot = { }, cfa = { };
+	struct code_function whole;
+	struct code_insn insn;
+
+	if (!probe_code__function(context->function->code, context->function->entry, &whole))
+		return;
+
+	probe_code__for_each_insn(context->function->code, insn, whole.start, whole.end) {
+		if (!loads_from_frame(&insn, dwarf_nr, &slot))
+			continue;
+
+		at_load.address = insn.address;
+		if (start_at_cfa(&cfa, &at_load) && !strcmp(slot.base, cfa.base) &&
+		    slot.number >= cfa.number && start_at_cfa(piece, context)) {
+			piece->slot = 1 + slot.number - cfa.number;
+			piece->number += slot.number - cfa.number;
+			dereference(piece);
+		} else {
+			*piece = (struct piece) { .size = WHOLE, .reason = REASON_NOT_STORED };
+		}
+		return;
+	}
+}
+
 void location__of_variable(struct location *location, Dwarf_Die *variable,
 			   struct probe_function *function, u64 address)
 {
@@ -271,8 +366,13 @@ void location__of_variable(struct location *location, Dwarf_Die *variable,
 	if (!dwarf_attr(variable, DW_AT_location, &attr)) {
 		if (dwarf_attr_integrate(variable, DW_AT_const_value, &attr))
 			return location__of_constant(location, &attr);
+		if (dwarf_hasattr(variable, DW_AT_declaration) && die_number(variable, DW_AT_external))
+			return location__of_symbol(location, variable, function->code);
 		return location__none(location, REASON_GONE);
 	}
+	/* Go has kept the form of DWARF 3, which libdw refuses. A short one has the same bytes. */
+	if (attr.form == DW_FORM_block1 && *attr.valp < 0x80)
+		attr.form = DW_FORM_exprloc;
 	if (dwarf_getlocation_addr(&attr, address, &op, &nr, 1) <= 0 || !nr)
 		return location__none(location, REASON_GONE);
 
@@ -295,37 +395,65 @@ void location__of_variable(struct location *location, Dwarf_Die *variable,
 		location->nr++;
 		first = i + 1;
 	}
+
+	if (function->optimized && !function->by_llvm && !location->exact && nr == 1 &&
+	    dwarf_tag(variable) == DW_TAG_formal_parameter && !op->number &&
+	    op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg15 && !location->piece->slot)
+		undo_load(location->piece, op->atom - DW_OP_breg0, &context);
 }
 
-static bool is_stored(const struct piece *piece, const struct location *location,
-		      const struct probe_function *function)
+/* LLVM counts from where SP and BP point once the frame is made, which it may put off. */
+static bool frame_is_made(const struct probe_function *function, u64 address)
 {
-	/* The return address, and the four slots in which an ms_abi function keeps its registers */
-	const s64 first_stack_argument = 8 + 4 * 8;
-	const char *reg = strchr(piece->base, '%');
+	Dwarf_Frame *frame = frame_at(function, address);
+	Dwarf_Addr start = 0, end = 0;
 
-	if (!reg || (location->exact && !function->by_llvm))
+	if (frame)
+		dwarf_frame_info(frame, &start, &end, NULL);
+	free(frame);
+	/* The rule of the entry has ended, or it never does. */
+	return frame && (start > function->entry ? address >= function->body :
+			 dwarf_haspc((Dwarf_Die *)&function->die, end) <= 0);
+}
+
+static bool is_stored(const struct piece *piece, bool exact, u64 size,
+		      const struct probe_function *function, u64 address)
+{
+	/* An ms_abi function may keep its first four arguments in the caller's frame. */
+	const u64 home_slots = 4 * 8;
+	const char *reg = strchr(piece->base, '%');
+	bool in_frame = reg && (strstarts(reg, "%sp") || strstarts(reg, "%bp"));
+
+	if (!reg || (exact && !function->by_llvm))
 		return true;
 
-	/* LLVM's one location for a whole function holds from the end of the prologue on. */
-	if (function->by_llvm && !location->exact && function->body != function->entry)
-		return false;
-	/* It also counts from where these registers will point after the prologue. */
-	if (strstarts(reg, "%sp"))
-		return !function->by_llvm && reg == piece->base &&
-		       piece->number >= first_stack_argument;
-	if (strstarts(reg, "%bp"))
-		return false;
+	if (function->by_llvm) {
+		/* Its one location for a whole function holds from the end of the prologue on. */
+		if (in_frame ? !frame_is_made(function, address) :
+			       !exact && address < function->body)
+			return false;
+		if (exact || in_frame)
+			return exact || piece->slot;
+	} else if (in_frame) {
+		return piece->slot > home_slots ||
+		       (piece->slot && (function->language == LANG_FORTRAN ||
+					(function->language != LANG_GO && size > 8 &&
+					 reg == piece->base)));
+	}
 	/* No convention passes an argument in a register that the callee must save. */
-	return location->exact ||
-	       !(strstarts(reg, "%bx") || (strstarts(reg, "%r1") && reg[3] >= '2'));
+	return !(strstarts(reg, "%bx") || (strstarts(reg, "%r1") && reg[3] >= '2'));
 }
 
-void location__drop_unstored(struct location *location, const struct probe_function *function)
+void location__drop_unstored(struct location *location, Dwarf_Die *variable,
+			     const struct probe_function *function, u64 address)
 {
+	Dwarf_Die type;
+	u64 size = die_peeled_type(variable, &type) ? die_type_size(&type) : 0;
+
 	for (struct piece *piece = location->piece; piece < location->piece + location->nr;
 	     piece++) {
-		if (piece->kind != PIECE_NONE && !is_stored(piece, location, function)) {
+		if (piece->kind != PIECE_NONE &&
+		    !is_stored(piece, location->exact, size, function, address)) {
 			piece->kind = PIECE_NONE;
 			piece->reason = REASON_NOT_STORED;
 		}

@@ -11,7 +11,8 @@
 #define WHOLE		(~0U)
 
 struct piece {
-	enum { PIECE_NONE, PIECE_REGISTER, PIECE_MEMORY, PIECE_CONSTANT } kind;
+	/* Of a PIECE_ADDRESS, only what it points to can be fetched. */
+	enum { PIECE_NONE, PIECE_REGISTER, PIECE_MEMORY, PIECE_CONSTANT, PIECE_ADDRESS } kind;
 	/* The bytes of the value that it has */
 	u64 start, size;
 	/*
@@ -21,6 +22,8 @@ struct piece {
 	char base[FETCH_LEN];
 	/* The offset from the base, or the constant */
 	s64 number;
+	/* If it is in the caller's frame, or its address is: one more than the offset of that slot */
+	u64 slot;
 	/* struct pt_regs does not hold the register. */
 	bool extended;
 	/* Why there is none */
@@ -40,8 +43,9 @@ void location__memory(struct location *location, const char *base, s64 offset);
 /* What DWARF says of @variable at @address. */
 void location__of_variable(struct location *location, Dwarf_Die *variable,
 			   struct probe_function *function, u64 address);
-/* In a prologue, drop the pieces that DWARF gives for the function's body. */
-void location__drop_unstored(struct location *location, const struct probe_function *function);
+/* At the start of a function, drop the pieces that DWARF gives for its body. */
+void location__drop_unstored(struct location *location, Dwarf_Die *variable,
+			     const struct probe_function *function, u64 address);
 
 /* The piece with the byte at @offset, or NULL. */
 const struct piece *location__piece_at(const struct location *location, u64 offset);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <dwarf.h>
+#include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
@@ -102,6 +103,21 @@ static void add_number(struct scalars *scalars, Dwarf_Die *type, struct path pat
 		scalar->reason = REASON_NO_TYPE;
 }
 
+/* Fortran's have no zero at their end, and libtraceevent misreads the kernel's type "char". */
+static void add_characters(struct scalars *scalars, Dwarf_Die *type, struct path path)
+{
+	u64 length = die_number(type, DW_AT_byte_size);
+	struct scalar *scalar = add(scalars, path, 1);
+
+	if (!length || length > MAX_ELEMENTS || dwarf_hasattr(type, DW_AT_string_length)) {
+		*scalar = (struct scalar) { .reason = REASON_NO_TYPE };
+		strcpy(scalar->name, path.name);
+		return;
+	}
+	scalar->kind = 'u';
+	scalar->count = length > 1 ? length : 0;
+}
+
 static void add_array(struct scalars *scalars, Dwarf_Die *type, struct path path)
 {
 	struct scalar *first = &scalars->scalar[scalars->nr];
@@ -173,14 +189,38 @@ static void add_member(struct scalars *scalars, Dwarf_Die *member, const char *n
 		add_type(scalars, &type, path);
 }
 
-/* The name that a user would write. */
-static const char *member_name(Dwarf_Die *member)
+const char *die_member_name(Dwarf_Die *holder, Dwarf_Die *member, char text[SCALAR_NAME_LEN])
 {
+	/* Of libstdc++ and libc++. An element of a tuple has its number in its holder's name. */
+	static const struct {
+		const char *holder, *member, *name;
+	} known[] = {
+		{ "complex<", "_M_value", "" },
+		{ "complex<", "__re_", "re" },
+		{ "complex<", "__im_", "im" },
+		{ "array<", "_M_elems", "" },
+		{ "array<", "__elems_", "" },
+		{ "_Vector_base<", "_M_impl", "" },
+		{ "_Vector_impl", "_M_start", "begin" },
+		{ "_Vector_impl", "_M_finish", "end" },
+		{ "_Vector_impl", "_M_end_of_storage", "end_of_storage" },
+		{ "vector<", "__begin_", "begin" },
+		{ "vector<", "__end_", "end" },
+		{ "tuple<", "__base_", "" },
+		{ "_Head_base<", "_M_head_impl", NULL },
+		{ "__tuple_leaf<", "__value_", NULL },
+	};
 	const char *name = dwarf_tag(member) == DW_TAG_member ? dwarf_diename(member) : NULL;
 
-	/* std::complex and std::array */
-	if (!name || !strcmp(name, "_M_value") || !strcmp(name, "_M_elems"))
+	if (!name)
 		return "";
+
+	for (size_t i = 0; i < ARRAY_SIZE(known); i++) {
+		if (strcmp(name, known[i].member) || !strstarts(die_name(holder), known[i].holder))
+			continue;
+		scnprintf(text, SCALAR_NAME_LEN, "%d", atoi(die_name(holder) + strlen(known[i].holder)));
+		return known[i].name ?: text;
+	}
 	/* Rust's tuples */
 	return strstarts(name, "__") && name[2] && !name[2 + strspn(name + 2, "0123456789")] ?
 	       name + 2 : name;
@@ -232,7 +272,8 @@ static void judge_method(struct scalars *scalars, Dwarf_Die *class, Dwarf_Die *m
 
 static void add_members(struct scalars *scalars, Dwarf_Die *type, struct path path)
 {
-	Dwarf_Die member;
+	Dwarf_Die member, base, tail = { .addr = NULL };
+	char name[SCALAR_NAME_LEN];
 
 	scalars->aggregate = true;
 	if (die_number(type, DW_AT_calling_convention) == DW_CC_pass_by_reference)
@@ -248,13 +289,20 @@ static void add_members(struct scalars *scalars, Dwarf_Die *type, struct path pa
 		} else if (tag == DW_TAG_variant_part) {
 			add(scalars, path, 0)->reason = REASON_VARIANTS;
 		} else if (tag == DW_TAG_inheritance && die_number(&member, DW_AT_virtuality)) {
-			add(scalars, path, 0)->reason = REASON_DYNAMIC;
+			add(scalars, path, 0)->reason = REASON_VIRTUAL_BASE;
 			scalars->passing = PASS_BY_ADDRESS;
+		} else if (tag == DW_TAG_inheritance && !tail.addr &&
+			   die_peeled_type(&member, &base) &&
+			   strstarts(die_name(&base), "_Tuple_impl<")) {
+			/* libstdc++ has the rest of a tuple before its first element. */
+			tail = member;
 		} else if ((tag == DW_TAG_member || tag == DW_TAG_inheritance) &&
 			   !dwarf_hasattr(&member, DW_AT_declaration)) {
-			add_member(scalars, &member, member_name(&member), &path);
+			add_member(scalars, &member, die_member_name(type, &member, name), &path);
 		}
 	}
+	if (tail.addr)
+		add_member(scalars, &tail, "", &path);
 }
 
 static void add_type(struct scalars *scalars, Dwarf_Die *type, struct path path)
@@ -274,8 +322,7 @@ static void add_type(struct scalars *scalars, Dwarf_Die *type, struct path path)
 	case DW_TAG_union_type:
 		return add_members(scalars, type, path);
 	case DW_TAG_string_type:
-		add(scalars, path, 0)->reason = REASON_NO_TYPE;
-		return;
+		return add_characters(scalars, type, path);
 	default:
 		return add_number(scalars, type, path);
 	}

@@ -50,6 +50,8 @@ void scalars__of_member(struct scalars *scalars, Dwarf_Die *member);
 bool scalar__is_float(const struct scalar *scalar);
 bool scalars__have_float(const struct scalars *scalars);
 
+/* What a user calls @member of @holder. That is "" for one that only wraps its contents. */
+const char *die_member_name(Dwarf_Die *holder, Dwarf_Die *member, char text[SCALAR_NAME_LEN]);
 /* The size of a type, or 0 if that is not fixed. */
 u64 die_type_size(Dwarf_Die *type);
 u64 die_member_offset(Dwarf_Die *member);

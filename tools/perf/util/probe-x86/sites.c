@@ -63,38 +63,93 @@ static bool has_exceptions(struct probe_code *code)
 	return false;
 }
 
-/* Follow the calls from @entry on. What cannot be followed may throw. */
-static bool may_throw(struct probe_code *code, u64 entry)
+struct callees {
+	u64 address[MAX_CALLEES];
+	int nr;
+};
+
+static bool add_callee(struct callees *callees, u64 address)
+{
+	for (int i = 0; i < callees->nr; i++) {
+		if (callees->address[i] == address)
+			return true;
+	}
+	if (callees->nr == MAX_CALLEES)
+		return false;
+	callees->address[callees->nr++] = address;
+	return true;
+}
+
+static bool is_in_section(struct probe_code *code, u64 address, const char *name)
+{
+	GElf_Shdr section;
+	GElf_Ehdr header;
+
+	return gelf_getehdr(code->image.elf, &header) &&
+	       elf_section_by_name(code->image.elf, &header, &section, name, NULL) &&
+	       address - section.sh_addr < section.sh_size;
+}
+
+/* Follow "call *entry(%rip)" or such a jump, as in the PLT. Return false if it may throw. */
+static bool follow_got(struct probe_code *code, const struct code_insn *insn,
+		       struct callees *callees)
 {
 	/* Other libraries' functions that throw, or that call the program back */
 	static const char * const throwers[] = {
 		"_Z*", "_R*", "__cxa_*", "_Unwind_*", "*qsort*", "bsearch*", "*_once*", NULL
 	};
-	struct code_function function;
-	u64 callees[MAX_CALLEES] = { entry };
-	struct code_insn insn;
-	int nr = 1, known;
+	const u8 *opcode = insn->bytes + (insn->next - insn->address) - 6;
+	struct code_relocation got = { .entry = 0 };
 
-	for (int i = 0; i < nr; i++) {
-		if (!probe_code__function(code, callees[i], &function))
+	if (opcode < insn->bytes || opcode[0] != 0xff || (opcode[1] & 0xc7) != 5)
+		return false;
+
+	/* A pointer of the program's own may have a relocation too, but can change. */
+	got.entry = code_insn__rip_operand(insn);
+	if (!(is_in_section(code, got.entry, ".got") || is_in_section(code, got.entry, ".got.plt")) ||
+	    !probe_code__relocation(code, &got))
+		return false;
+	if (got.type == R_X86_64_IRELATIVE)
+		return true;
+	/* An undefined function has an address, that of its stub, if the program takes it. */
+	return is_in_section(code, got.target, ".text") ? add_callee(callees, got.target) :
+	       *got.name && !matches_any(got.name, throwers);
+}
+
+/* The function at @address, or its stub in the PLT up to the first jump. */
+static bool find_callee(struct probe_code *code, u64 address, struct code_function *function)
+{
+	struct code_insn insn;
+
+	if (address - code->text < code->text_size)
+		return probe_code__function(code, address, function);
+
+	probe_code__for_each_insn(code, insn, address, address + 8) {
+		*function = (struct code_function) { .start = address, .end = insn.next };
+		if (insn.kind == INSN_JUMP)
 			return true;
-		if (strstr(function.name, "@plt")) {
-			if (matches_any(function.name, throwers))
-				return true;
-			continue;
-		}
+	}
+	return false;
+}
+
+/* Follow the calls from @entry on. What cannot be followed may throw. */
+static bool may_throw(struct probe_code *code, u64 entry)
+{
+	struct callees callees = { { entry }, 1 };
+	struct code_function function;
+	struct code_insn insn;
+
+	for (int i = 0; i < callees.nr; i++) {
+		if (!find_callee(code, callees.address[i], &function))
+			return true;
 
 		probe_code__for_each_insn(code, insn, function.start, function.end) {
 			if (insn.kind == INSN_OTHER || insn.kind == INSN_RETURN ||
 			    (insn.target >= function.start && insn.target < function.end))
 				continue;
-
-			for (known = 0; known < nr && callees[known] != insn.target;)
-				known++;
-			if (!insn.target || known == MAX_CALLEES)
+			if (!(insn.target ? add_callee(&callees, insn.target) :
+					    follow_got(code, &insn, &callees)))
 				return true;
-			callees[known] = insn.target;
-			nr += known == nr;
 		}
 		if (insn.next < function.end)
 			return true;

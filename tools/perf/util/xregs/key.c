@@ -20,10 +20,37 @@ static const char * const endings[] = {
 	[XREGS_KEY_LOG2]  = "log2",
 };
 
-/* What follows a register's name and type. */
+#define MAX_FIELD_LANES	64
+
+const struct lane_type * __weak xregs__field_type(struct evsel *evsel __maybe_unused,
+						  const char *name __maybe_unused,
+						  unsigned int *lanes __maybe_unused)
+{
+	return NULL;
+}
+
+bool __weak xregs__field_lane(const struct xregs_sample *at __maybe_unused,
+			      const char *name __maybe_unused,
+			      const struct lane_type *type __maybe_unused,
+			      unsigned int lane __maybe_unused, u64 *bits __maybe_unused)
+{
+	return false;
+}
+
+static enum xregs_key_ending ending_of(const char *word)
+{
+	for (size_t i = XREGS_KEY_CLASS; word && i < ARRAY_SIZE(endings); i++) {
+		if (!strcasecmp(word, endings[i]))
+			return i;
+	}
+	return XREGS_KEY_VALUE;
+}
+
+/* What follows a register's name and type, or a field's name. */
 static int parse_lane(struct xregs_key *key, char *rest)
 {
-	unsigned int lanes = (key->regs.qwords ?: 1) * 64 / key->type->bits;
+	unsigned int lanes = key->type ? (key->regs.qwords ?: 1) * 64 / key->type->bits :
+					 MAX_FIELD_LANES;
 	char *part = strsep(&rest, "."), *end;
 
 	if (part && isdigit(*part)) {
@@ -38,13 +65,12 @@ static int parse_lane(struct xregs_key *key, char *rest)
 		key->lane = XREGS_ANY_LANE;
 		part = strsep(&rest, ".");
 	} else {
-		key->lane_is_implied = key->regs.vectors;
+		key->lane_is_implied = key->regs.vectors || !key->type;
 	}
 
-	for (size_t i = XREGS_KEY_CLASS; part && !rest && i < ARRAY_SIZE(endings); i++) {
-		if (!strcasecmp(part, endings[i]))
-			key->ending = i;
-	}
+	key->ending = ending_of(rest ? NULL : part);
+	if (!key->type)
+		return part && !key->ending ? -ESRCH : 0;
 	if (part && !key->ending)
 		return xregs__mistake("%s: unknown ending; write REGISTER.TYPE[.LANE|.any][.class|.log10|.log2].",
 				      key->text);
@@ -72,6 +98,20 @@ static int parse_type(struct xregs_key *key, const char *name, const char *type,
 	return parse_lane(key, rest);
 }
 
+static int parse_field(struct xregs_key *key, const char *name)
+{
+	char copy[XREGS_KEY_LEN], *rest = copy;
+
+	if (!isalpha(*name) && *name != '_')
+		return -ESRCH;
+
+	key->regs = (struct xregs_set) { };
+	strcpy(key->field, name);
+	strcpy(copy, key->text);
+	strsep(&rest, ".");
+	return parse_lane(key, rest);
+}
+
 int xregs_key__parse(struct xregs_key *key, const char *text)
 {
 	char copy[XREGS_KEY_LEN], *rest = copy, *name, *type;
@@ -92,15 +132,17 @@ int xregs_key__parse(struct xregs_key *key, const char *text)
 	}
 
 	if (xregs_set__parse(&key->regs, name) && !too_long) {
+		/* Programs have variables named k1 too, and the register would have a type. */
+		if (key->regs.preds && isdigit(name[1]) && (!type || ending_of(type)))
+			return parse_field(key, name);
 		/* To record, xmm and ymm are 0-15. Here a class is whatever of it was recorded. */
 		if (key->regs.vectors && !strpbrk(name, "0123456789"))
 			key->regs.vectors = ~0U;
 		return parse_type(key, name, type, rest);
 	}
 
-	/* Anything else with a dot may be a tracepoint's field. */
 	if (!type || (!lane_type__find(type) && strcasecmp(type, "ones")))
-		return -ESRCH;
+		return too_long ? -ESRCH : parse_field(key, name);
 	if (too_long)
 		return xregs__mistake("%s...: that is too long for a key.", key->text);
 	return xregs__mistake("%s: \"%s\" is no vector or opmask register; name one like xmm0 or k1.",
@@ -111,6 +153,9 @@ int xregs_key__parse_single(struct xregs_key *key, const char *text)
 {
 	int err = xregs_key__parse(key, text);
 
+	/* A plain field is perf's own affair. */
+	if (*key->field && !key->ending)
+		return -ESRCH;
 	if (!err && !key->named && key->ending != XREGS_KEY_CLASS &&
 	    (key->lane == XREGS_ANY_LANE || xregs_set__count(&key->regs) > 1))
 		return xregs__mistake("%s: that is several values; name one register and lane, or add .class.",
@@ -123,7 +168,7 @@ bool xregs_key__equal(const struct xregs_key *a, const struct xregs_key *b)
 	return a->named == b->named && a->regs.vectors == b->regs.vectors &&
 	       a->regs.qwords == b->regs.qwords && a->regs.preds == b->regs.preds &&
 	       a->regs.words == b->regs.words && a->type == b->type && a->lane == b->lane &&
-	       a->ending == b->ending;
+	       a->ending == b->ending && !strcmp(a->field, b->field);
 }
 
 /* Those of @wanted that @recorded has, at their width or more. */
@@ -171,6 +216,60 @@ int evlist__need_xregs(struct evlist *evlist, const struct xregs_set *regs, cons
 			      name, name);
 }
 
+int xregs_key__check(const struct xregs_key *key, struct evlist *evlist, const char *user)
+{
+	const char *name = key->field;
+	struct evsel *evsel;
+	bool found = false;
+
+	if (!*name)
+		return evlist__need_xregs(evlist, &key->regs, user);
+
+	evlist__for_each_entry(evlist, evsel) {
+		unsigned int lanes;
+		const struct lane_type *type = xregs__field_type(evsel, name, &lanes);
+
+		if (!type)
+			continue;
+		if (key->ending == XREGS_KEY_CLASS && type->kind != 'f')
+			return xregs__mistake("%s: %s is no float in %s, and so has no class.", user,
+					      name, evsel__name(evsel));
+		if (key->lane_is_implied ? lanes > 1 :
+		    key->lane != XREGS_ANY_LANE && key->lane >= lanes)
+			return xregs__mistake("%s: choose an element from %s.0 to %s.%u, or %s.any.",
+					      user, name, name, lanes - 1, name);
+		found = true;
+	}
+	return found ? 0 :
+	       xregs__mistake("%s: no event has a number named %s. A register needs a type, as in xmm0.f64 or k1.x16.",
+			      user, name);
+}
+
+const struct lane_type *xregs_key__type(const struct xregs_key *key, struct evsel *evsel)
+{
+	unsigned int lanes;
+
+	return *key->field ? xregs__field_type(evsel, key->field, &lanes) : key->type;
+}
+
+static enum xreg_status for_each_element(const struct xregs_key *key, const struct xregs_sample *at,
+					 bool (*fn)(void *arg, u64 bits), void *arg)
+{
+	bool any = key->lane == XREGS_ANY_LANE;
+	unsigned int lanes, lane = any ? 0 : key->lane;
+	const struct lane_type *type = xregs__field_type(at->evsel, key->field, &lanes);
+	u64 bits;
+
+	if (!type || lane >= lanes)
+		return XREG_NOT_RECORDED;
+
+	do {
+		if (!xregs__field_lane(at, key->field, type, lane, &bits))
+			return XREG_NOT_CAPTURED;
+	} while (!fn(arg, bits) && any && ++lane < lanes);
+	return XREG_VALID;
+}
+
 enum xreg_status xregs_key__for_each_lane(const struct xregs_key *key,
 					  const struct xregs_sample *at,
 					  bool (*fn)(void *arg, u64 bits), void *arg)
@@ -180,6 +279,9 @@ enum xreg_status xregs_key__for_each_lane(const struct xregs_key *key,
 	u64 qwords[XREGS_MAX_QWORDS];
 	struct xregs_block block;
 	struct xregs_set left;
+
+	if (*key->field)
+		return for_each_element(key, at, fn, arg);
 
 	if (!key->named || key->named->needs) {
 		if (side == NR_XREGS_SIDES)
@@ -221,6 +323,7 @@ enum xreg_status xregs_key__for_each_lane(const struct xregs_key *key,
 
 struct summary {
 	const struct xregs_key *key;
+	const struct lane_type *type;
 	u64 value;
 };
 
@@ -228,7 +331,7 @@ struct summary {
 static bool summarize(void *arg, u64 bits)
 {
 	struct summary *summary = arg;
-	const struct lane_type *type = summary->key->type;
+	const struct lane_type *type = summary->type;
 	enum xregs_key_ending ending = summary->key->ending;
 
 	if (ending == XREGS_KEY_CLASS)
@@ -243,7 +346,7 @@ static bool summarize(void *arg, u64 bits)
 enum xreg_status xregs_key__get(const struct xregs_key *key, const struct xregs_sample *at,
 				u64 *value)
 {
-	struct summary summary = { key, FLOAT_ZERO };
+	struct summary summary = { key, xregs_key__type(key, at->evsel), FLOAT_ZERO };
 	enum xreg_status status = xregs_key__for_each_lane(key, at, summarize, &summary);
 
 	*value = summary.value;

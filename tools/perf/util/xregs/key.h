@@ -3,6 +3,7 @@
  * The one grammar of sort keys, filters and fields:
  *
  *   REGISTER.TYPE[.LANE|.any][.class|.log10|.log2]
+ *   FIELD[.LANE|.any][.class|.log10|.log2]
  *
  * REGISTER may be a class, for any of its registers. There are also kN.ones,
  * the registers that are one word, and keys with a name, such as fp_mode.
@@ -51,6 +52,8 @@ struct xregs_key {
 	const struct xregs_named_key *named;
 	/* One register, or those of which any counts */
 	struct xregs_set regs;
+	/* Or a tracepoint's field, which has a type only in an event */
+	char field[XREGS_KEY_LEN];
 	const struct lane_type *type;
 	unsigned int lane;
 	bool lane_is_implied;
@@ -68,6 +71,18 @@ int xregs_key__parse(struct xregs_key *key, const char *text);
 /* The same, for a key that has one value in a sample, as a column or a field must. */
 int xregs_key__parse_single(struct xregs_key *key, const char *text);
 bool xregs_key__equal(const struct xregs_key *a, const struct xregs_key *b);
+
+/* Return 0 if an event has the values of @key, or else tell what @user needs. */
+int xregs_key__check(const struct xregs_key *key, struct evlist *evlist, const char *user);
+/* NULL for a field that @evsel lacks. */
+const struct lane_type *xregs_key__type(const struct xregs_key *key, struct evsel *evsel);
+
+/* The type of a field that has numbers, and how many, or NULL. */
+const struct lane_type *xregs__field_type(struct evsel *evsel, const char *name,
+					  unsigned int *lanes);
+/* Return false if the kernel could not read it. */
+bool xregs__field_lane(const struct xregs_sample *at, const char *name,
+		       const struct lane_type *type, unsigned int lane, u64 *bits);
 
 bool evlist__has_xregs(struct evlist *evlist, const struct xregs_set *regs);
 /* Return 0 if an event has one of @regs, or else tell what @user needs. */

@@ -82,14 +82,13 @@ static int check(struct xregs_query *query, struct evlist *evlist)
 	struct xregs_filter *filter;
 
 	list_for_each_entry(filter, &query->filters, node) {
-		if (evlist__need_xregs(evlist, &filter->key.regs, "--reg-filter"))
+		if (xregs_filter__check(filter, evlist))
 			return XREGS_EUSAGE;
 	}
 	for (unsigned int i = 0; i < query->nr_fields; i++) {
 		const struct xregs_key *key = &query->fields[i].key;
 
-		if (query->fields[i].event_types &&
-		    evlist__need_xregs(evlist, &key->regs, key->text))
+		if (query->fields[i].event_types && xregs_key__check(key, evlist, key->text))
 			return XREGS_EUSAGE;
 	}
 	return xregs_types__apply(&query->types, evlist) ?: xregs_sort__check(evlist);

@@ -2,204 +2,118 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-#include <linux/bits.h>
-#include <linux/kernel.h>
 #include <linux/string.h>
 #include <linux/zalloc.h>
 
+#include "condition.h"
 #include "reg-filter.h"
 
-#define QUIET_NAN	BIT(NR_FLOAT_CLASSES)
-#define SIGNALLING_NAN	BIT(NR_FLOAT_CLASSES + 1)
+#define MAX_DEPTH	32
 
-/* A longer one comes before its own beginning. */
-static const struct comparison {
-	const char *text;
-	unsigned int passing;
-	bool negated;
-} comparisons[] = {
-	{ "==", LANE_EQUAL, false },
-	{ "=",  LANE_EQUAL, false },
-	{ "!=", LANE_EQUAL, true },
-	{ "<=", LANE_LESS | LANE_EQUAL, false },
-	{ "<",  LANE_LESS, false },
-	{ ">=", LANE_GREATER | LANE_EQUAL, false },
-	{ ">",  LANE_GREATER, false },
-};
-
-static unsigned int class_bits(const char *name)
+static struct xregs_filter *add_part(struct xregs_filter *whole)
 {
-	for (int class = 0; class < NR_FLOAT_CLASSES; class++) {
-		if (!strcasecmp(name, float_class_names[class]))
-			return 1U << class;
-	}
-	if (!strcasecmp(name, "qnan"))
-		return QUIET_NAN;
-	return !strcasecmp(name, "snan") ? SIGNALLING_NAN : 0;
+	struct xregs_filter *part = zalloc(sizeof(*part));
+
+	if (!part)
+		return NULL;
+
+	INIT_LIST_HEAD(&part->parts);
+	if (whole)
+		list_add_tail(&part->node, &whole->parts);
+	return part;
 }
 
-/* Is the @len bytes long @word one of the comma-separated @words? */
-static bool is_among(const char *word, size_t len, const char *words)
+static bool take(const char **text, const char *token)
 {
-	for (; words; words = strchr(words, ',') ? strchr(words, ',') + 1 : NULL) {
-		if (strcspn(words, ",") == len && !strncasecmp(words, word, len))
-			return true;
-	}
-	return false;
+	*text = skip_spaces(*text);
+	if (!strstarts(*text, token))
+		return false;
+	*text += strlen(token);
+	return true;
 }
 
-static int add_operand(struct xregs_filter *filter, const char *text)
+static int parse_list(struct xregs_filter *filter, const char **text, bool any, int depth);
+
+static int parse_term(struct xregs_filter *filter, const char **text, int depth)
 {
-	const struct xregs_key *key = &filter->key;
-	const char *words = key->named ? key->named->words : NULL;
-	bool equality = filter->passing == LANE_EQUAL, is_float = key->type->kind == 'f';
+	const char *start;
+	int err;
 
-	if (words) {
-		/* A word with a slash stands for any fraction. */
-		bool fraction = strchr(words, '/') && strchr(text, '/') &&
-				!text[strspn(text, "0123456789/")];
-
-		if (!equality || (!fraction && strcmp(words, XREGS_ANY_WORD) &&
-				  !is_among(text, strlen(text), words)))
-			return xregs__mistake("--reg-filter: %s takes = or != and any of %s.",
-					      key->text, words);
-		strcat(strcat(filter->words, text), ",");
-	} else if (is_float && equality && class_bits(text)) {
-		filter->classes |= class_bits(text);
-	} else if (key->ending != XREGS_KEY_CLASS &&
-		   lane_type__parse(key->type, text, &filter->numbers[filter->nr_numbers])) {
-		filter->nr_numbers++;
-	} else if (is_float && equality) {
-		return xregs__mistake("--reg-filter: unknown class \"%s\"; the classes are zero, subnormal, normal, inf, nan, qnan and snan%s.",
-				      text, key->ending ? "" : ", and a number will do too");
-	} else {
-		return xregs__mistake("--reg-filter: \"%s\" is no number that %s can be compared with.",
-				      text, key->text);
+	filter->negated = take(text, "!");
+	if (take(text, "(")) {
+		if (depth == MAX_DEPTH)
+			return xregs__mistake("--reg-filter: there are over %d levels of brackets.",
+					      MAX_DEPTH);
+		err = parse_list(filter, text, /*any=*/true, depth + 1);
+		return err || take(text, ")") ? err :
+		       xregs__mistake("--reg-filter: a bracket is not closed.");
 	}
-	return 0;
+
+	start = *text;
+	*text += strcspn(start, depth ? "&|)" : "&|");
+	return xregs_condition__new(&filter->condition, start, *text - start);
 }
 
-static int parse(struct xregs_filter *filter, char *copy, const char *text)
+static int parse_list(struct xregs_filter *filter, const char **text, bool any, int depth)
 {
-	char *rest = copy + strcspn(copy, "=!<>");
-	const struct comparison *comparison = comparisons;
-	int err = -ESRCH;
+	int err;
 
-	while (comparison < comparisons + ARRAY_SIZE(comparisons) &&
-	       !strstarts(rest, comparison->text))
-		comparison++;
-	if (comparison < comparisons + ARRAY_SIZE(comparisons)) {
-		*rest = '\0';
-		rest += strlen(comparison->text);
-		err = xregs_key__parse(&filter->key, strim(copy));
-	}
-	if (err == -ESRCH)
-		return xregs__mistake("--reg-filter: \"%s\" is no condition; write it like xmm0.f64=nan or 'xmm0.f64<0'.",
-				      text);
-	if (err)
-		return err;
+	filter->any = any;
+	do {
+		struct xregs_filter *part = add_part(filter);
 
-	if (filter->key.named && filter->key.named->print)
-		return xregs__mistake("--reg-filter: %s is a field only.", filter->key.text);
-	if (filter->key.ending == XREGS_KEY_LOG10 || filter->key.ending == XREGS_KEY_LOG2)
-		return xregs__mistake("--reg-filter: %s is a range; compare the value itself with < or >=.",
-				      filter->key.text);
-
-	filter->passing = comparison->passing;
-	filter->negated = comparison->negated;
-	if (filter->passing != LANE_EQUAL)
-		return add_operand(filter, strim(rest));
-
-	while (rest && !err)
-		err = add_operand(filter, strim(strsep(&rest, ",")));
-
-	/* That is how a report shows one mode, but here it would be any of those words. */
-	if (!err && (is_among("ftz", 3, filter->words) || is_among("daz", 3, filter->words)) &&
-	    strspn(filter->words, "ftzdaFTZDA,") < strlen(filter->words))
-		return xregs__mistake("--reg-filter: a list means any of its words; repeat the option for a rounding and for ftz or daz.");
+		if (!part)
+			return -ENOMEM;
+		err = any ? parse_list(part, text, /*any=*/false, depth) :
+			    parse_term(part, text, depth);
+	} while (!err && take(text, any ? "||" : "&&"));
 	return err;
 }
 
 int xregs_filter__new(struct xregs_filter **result, const char *text)
 {
-	size_t size = strlen(text) + 2;
-	struct xregs_filter *filter = zalloc(sizeof(*filter) + size * sizeof(u64));
-	char *copy = strdup(text);
-	int err = -ENOMEM;
+	struct xregs_filter *filter = add_part(NULL);
+	int err = filter ? parse_list(filter, &text, /*any=*/true, 0) : -ENOMEM;
 
-	if (filter)
-		filter->words = zalloc(size);
-	if (filter && filter->words && copy)
-		err = parse(filter, copy, text);
-	free(copy);
-
-	if (err)
-		xregs_filter__delete(filter);
-	else
+	if (!err && *text)
+		err = xregs__mistake("--reg-filter: && or || must come before \"%s\".", text);
+	if (!err)
 		*result = filter;
+	else if (filter)
+		xregs_filter__delete(filter);
 	return err;
 }
 
 void xregs_filter__delete(struct xregs_filter *filter)
 {
-	if (filter)
-		free(filter->words);
+	struct xregs_filter *part, *next;
+
+	list_for_each_entry_safe(part, next, &filter->parts, node)
+		xregs_filter__delete(part);
+	xregs_condition__delete(filter->condition);
 	free(filter);
 }
 
-static bool has_word(const struct xregs_filter *filter, u64 value)
+int xregs_filter__check(struct xregs_filter *filter, struct evlist *evlist)
 {
-	char buf[XREGS_TEXT_LEN];
-	const char *text = xregs_key__format(&filter->key, value, buf);
+	int err = filter->condition ? xregs_condition__check(filter->condition, evlist) : 0;
+	struct xregs_filter *part;
 
-	for (const char *word = filter->words; *word; word = strchr(word, ',') + 1) {
-		if (is_among(word, strcspn(word, ","), text))
-			return true;
+	list_for_each_entry(part, &filter->parts, node)
+		err = err ?: xregs_filter__check(part, evlist);
+	return err;
+}
+
+bool xregs_filter__matches(struct xregs_filter *filter, const struct xregs_sample *at)
+{
+	struct xregs_filter *part;
+
+	if (filter->condition)
+		return xregs_condition__holds(filter->condition, at) != filter->negated;
+
+	list_for_each_entry(part, &filter->parts, node) {
+		if (xregs_filter__matches(part, at) == filter->any)
+			return filter->any != filter->negated;
 	}
-	return false;
-}
-
-static unsigned int classes_of(const struct lane_type *type, u64 bits)
-{
-	enum float_class class = lane_type__class(type, bits);
-
-	if (class != FLOAT_NAN)
-		return 1U << class;
-	return 1U << class | (bits >> (type->fraction_bits - 1) & 1 ? QUIET_NAN : SIGNALLING_NAN);
-}
-
-struct search {
-	const struct xregs_filter *filter;
-	bool found;
-};
-
-static bool test_lane(void *arg, u64 bits)
-{
-	struct search *search = arg;
-	const struct xregs_filter *filter = search->filter;
-	const struct lane_type *type = filter->key.type;
-	bool passes = (*filter->words && has_word(filter, bits)) ||
-		      (filter->classes && (filter->classes & classes_of(type, bits)));
-
-	for (unsigned int i = 0; i < filter->nr_numbers && !passes; i++)
-		passes = lane_type__compare(type, bits, filter->numbers[i]) & filter->passing;
-
-	search->found = passes != filter->negated;
-	return search->found;
-}
-
-bool xregs_filter__matches(const struct xregs_filter *filter, const struct xregs_sample *at)
-{
-	struct search search = { filter, false };
-	u64 class;
-
-	/* Several lanes have one class between them, as in a report's row. */
-	if (filter->key.ending == XREGS_KEY_CLASS && !(filter->classes >> NR_FLOAT_CLASSES)) {
-		return xregs_key__get(&filter->key, at, &class) == XREG_VALID &&
-		       (filter->classes >> class & 1) != filter->negated;
-	}
-
-	xregs_key__for_each_lane(&filter->key, at, test_lane, &search);
-	return search.found;
+	return filter->any == filter->negated;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One --reg-filter: a key, a comparison, and classes, numbers or words. */
+/* One --reg-filter: conditions that are joined by && and ||, as in a tracepoint's filter. */
 #ifndef __PERF_XREGS_REG_FILTER_H
 #define __PERF_XREGS_REG_FILTER_H
 
@@ -9,20 +9,16 @@
 
 struct xregs_filter {
 	struct list_head node;
-	struct xregs_key key;
-	/* The results of a comparison that pass, as enum lane_order bits */
-	unsigned int passing;
-	bool negated;
-	/* A bit for each enum float_class, and two for the kinds of NaN */
-	unsigned int classes;
-	char *words;
-	unsigned int nr_numbers;
-	u64 numbers[];
+	/* It is a condition, or else has parts of which all or any must hold. */
+	struct xregs_condition *condition;
+	struct list_head parts;
+	bool any, negated;
 };
 
 int xregs_filter__new(struct xregs_filter **filter, const char *text);
 void xregs_filter__delete(struct xregs_filter *filter);
-/* A sample without the register does not match, whatever the comparison. */
-bool xregs_filter__matches(const struct xregs_filter *filter, const struct xregs_sample *at);
+/* Tell of a value that no event has, or that does not suit what it is compared with. */
+int xregs_filter__check(struct xregs_filter *filter, struct evlist *evlist);
+bool xregs_filter__matches(struct xregs_filter *filter, const struct xregs_sample *at);
 
 #endif /* __PERF_XREGS_REG_FILTER_H */

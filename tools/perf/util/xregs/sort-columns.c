@@ -171,7 +171,7 @@ int xregs_sort__add(struct perf_hpp_list *list, const char *name, int level, boo
 	}
 
 	column.hpp.len = scnprintf(column.heading, sizeof(column.heading), "%s%s", name,
-				   column.key.lane_is_implied ? LANE_0 : "");
+				   column.key.lane_is_implied && !*column.key.field ? LANE_0 : "");
 	fmt = xregs_sort__dup(&column.hpp);
 	if (!fmt)
 		return -ENOMEM;
@@ -223,7 +223,7 @@ int xregs_sort__check(struct evlist *evlist)
 	for_each_column(&perf_hpp_list, fmt) {
 		const struct xregs_key *key = &column_of(fmt)->key;
 
-		if (evlist__need_xregs(evlist, &key->regs, key->text))
+		if (xregs_key__check(key, evlist, key->text))
 			return XREGS_EUSAGE;
 	}
 	return 0;

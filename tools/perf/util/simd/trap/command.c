@@ -160,6 +160,7 @@ static void finish(struct trap_run *run, int status, int to_perf)
 	int null = open("/dev/null", O_RDWR);
 
 	run->gaps |= outcome.tracer_stays << GAP_OUTLIVED;
+	trap_run__put_bystanders_last(run);
 	if (run->began)
 		(command.json ? trap_run__fprintf_json : trap_run__fprintf)(run, command.output);
 	if (fflush(command.output)) {

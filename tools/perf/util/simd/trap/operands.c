@@ -186,10 +186,12 @@ void trap_place__describe(struct trap_place *place, struct trap_task *task)
 		return;
 
 	place->met_nan = false;
+	place->met_signalling_nan = false;
 	for (int i = 0; place->exception == INVALID && i < MAX_SIMD_INPUTS; i++) {
 		unsigned int lane = raised ? __ffs(raised) : 0;
 
 		place->met_nan |= class_bit(&insn.inputs[i], values.of[i], lane) == BIT(FLOAT_NAN);
+		place->met_signalling_nan |= is_signalling(&insn.inputs[i], values.of[i], lane);
 	}
 
 	free(place->operands);

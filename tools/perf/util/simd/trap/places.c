@@ -235,6 +235,27 @@ static void set_frames(struct trap_place *place, const struct chain *chain)
 	}
 }
 
+bool trap_place__is_deliberate(const struct trap_place *place)
+{
+	const char *function = place->library.function ?: "";
+
+	return strstr(function, "nextafter") || strstr(function, "nexttoward");
+}
+
+void trap_run__put_bystanders_last(struct trap_run *run)
+{
+	struct trap_place *place, *next;
+	LIST_HEAD(bystanders);
+
+	/* A signalling NaN stands for a variable that was never set. */
+	list_for_each_entry_safe(place, next, &run->places, node) {
+		if (place->is_padding || (place->met_nan && !place->met_signalling_nan) ||
+		    trap_place__is_deliberate(place))
+			list_move_tail(&place->node, &bystanders);
+	}
+	list_splice_tail(&bystanders, &run->places);
+}
+
 static struct machine *new_machine(void)
 {
 	static struct perf_env env;

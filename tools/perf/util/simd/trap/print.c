@@ -71,6 +71,8 @@ void trap_run__fprintf(const struct trap_run *run, FILE *fp)
 			      fp);
 		if (place->met_nan)
 			fputs("    It did not make the NaN, but was given it.\n", fp);
+		if (trap_place__is_deliberate(place))
+			fputs("    That function raises it on purpose.\n", fp);
 		for (int i = 1; i < min(place->nr_frames, 1 + MAX_CALLERS); i++)
 			fprintf_frame("    called from ", &place->frames[i], fp);
 		fputc('\n', fp);

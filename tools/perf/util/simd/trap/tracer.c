@@ -58,7 +58,12 @@ static void remove_task(struct trap_run *run, pid_t tid)
 {
 	struct trap_task *task;
 
-	if (!hashmap__delete(&run->tasks, (long)tid, NULL, &task)) {
+	if (hashmap__delete(&run->tasks, (long)tid, NULL, &task)) {
+		if (task->process) {
+			run->last_process = *task->process;
+			run->last_gone = *task;
+			run->last_gone.process = &run->last_process;
+		}
 		leave_process(task);
 		free(task);
 	}
@@ -128,16 +133,10 @@ static void on_exec(struct trap_run *run, struct trap_task *task)
 	adopt_state(run, task);
 }
 
-static void on_clone(struct trap_run *run, struct trap_task *parent)
+static void inherit(struct trap_run *run, struct trap_task *child, struct trap_task *parent)
 {
-	struct trap_task *child;
-	unsigned long tid;
+	pid_t tid = child->tid;
 
-	/* A child that was killed at once may be gone. */
-	if (ptrace(PTRACE_GETEVENTMSG, parent->tid, 0L, &tid) || (kill(tid, 0) && errno == ESRCH))
-		return;
-
-	child = get_task(run, tid);
 	child->unmasked = parent->unmasked;
 	child->paused = parent->paused;
 	child->borrowed = parent->borrowed;
@@ -151,6 +150,16 @@ static void on_clone(struct trap_run *run, struct trap_task *parent)
 	}
 	if (child->held)
 		trap_run__handle(run, tid, child->held);
+}
+
+static void on_clone(struct trap_run *run, struct trap_task *parent)
+{
+	unsigned long tid;
+
+	/* A child that was killed at once may be gone. */
+	if (!ptrace(PTRACE_GETEVENTMSG, parent->tid, 0L, &tid) &&
+	    (!kill(tid, 0) || errno != ESRCH) && !get_task(run, tid)->process)
+		inherit(run, get_task(run, tid), parent);
 }
 
 static void on_syscall(struct trap_run *run, struct trap_task *task)
@@ -346,19 +355,33 @@ void trap_run__handle(struct trap_run *run, pid_t tid, int status)
 		waitid(P_PID, tid, &(siginfo_t) { .si_code = 0 }, WSTOPPED | WNOWAIT | __WALL);
 }
 
-char trap_task__state(const struct trap_task *task)
+static char read_stat(const struct trap_task *task, int *parent)
 {
-	char text[128], *state = NULL;
+	char text[128], *end = NULL, state = 0;
 	int fd;
 
 	scnprintf(text, sizeof(text), "/proc/%d/stat", task->tid);
 	fd = open(text, O_RDONLY | O_CLOEXEC);
 	if (fd >= 0) {
 		text[max_t(ssize_t, 0, read(fd, text, sizeof(text) - 1))] = '\0';
-		state = strrchr(text, ')');
+		end = strrchr(text, ')');
 		close(fd);
 	}
-	return state && state[1] ? state[2] : 0;
+	return end && sscanf(end, ") %c %d", &state, parent) == 2 ? state : 0;
+}
+
+char trap_task__state(const struct trap_task *task)
+{
+	return read_stat(task, &(int) { 0 });
+}
+
+/* A new process whose parent is gone. A thread's parent is outside, but its group is not. */
+static bool is_orphan(struct trap_run *run, const struct trap_task *task)
+{
+	int parent;
+
+	return task->held && run->last_gone.process && !tgkill(task->tid, task->tid, 0) &&
+	       read_stat(task, &parent) && !hashmap__find(&run->tasks, (long)parent, NULL);
 }
 
 void trap_run__poll(struct trap_run *run)
@@ -368,6 +391,9 @@ void trap_run__poll(struct trap_run *run)
 
 	hashmap__for_each_entry((&run->tasks), entry, bucket) {
 		struct trap_task *task = entry->pvalue;
+
+		if (is_orphan(run, task))
+			return inherit(run, task, &run->last_gone);
 
 		/* A thread that sleeps raises nothing, and a stop would start its timeout anew. */
 		if (run->watched && task->process && (task->paused || task->process->polled) &&

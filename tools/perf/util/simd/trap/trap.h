@@ -89,7 +89,7 @@ struct trap_place {
 	/* The library function that has the instruction, if it is not the place's own */
 	struct trap_frame library;
 	char instruction[INSN_TEXT_LEN], *operands;
-	bool is_padding, met_nan;
+	bool is_padding, met_nan, met_signalling_nan;
 	/* The place itself, and its callers */
 	struct trap_frame frames[MAX_FRAMES];
 	int nr_frames;
@@ -102,9 +102,12 @@ struct trap_run {
 	u32 watched;
 	/* A bit for each gap, and the exceptions that are known to have been missed */
 	u32 gaps, missed, missed_in_x87;
-	/* In the order of their first traps */
+	/* In the order of their first traps, and in the end with the bystanders last */
 	struct list_head places;
 	struct hashmap tasks;
+	/* For a child whose parent was killed before it could report it */
+	struct trap_task last_gone;
+	struct trap_process last_process;
 	/* NULL until the first trap */
 	struct machine *machine;
 	/* The first exec has been made. */
@@ -158,6 +161,10 @@ void trap_place__describe(struct trap_place *place, struct trap_task *task);
 
 /* places.c */
 void trap_run__count(struct trap_run *run, struct trap_task *task, u32 raised);
+/* A runtime tests a few NaNs as it starts, which must not hide where the program makes one. */
+void trap_run__put_bystanders_last(struct trap_run *run);
+/* nextafter() raises underflow and overflow on purpose, for a result that is right. */
+bool trap_place__is_deliberate(const struct trap_place *place);
 
 /* print.c */
 void trap_run__fprintf(const struct trap_run *run, FILE *fp);
