@@ -20,10 +20,28 @@ contains
   end subroutine
 end module
 
+module other
+  real(8) :: weight = -1
+contains
+  subroutine renames(y)
+    use model, only: weight => gravity
+    real(8) :: y, gravity
+    gravity = 2.5 * y / y
+    y = y + weight
+    call inner
+  contains
+    subroutine inner
+      y = y * gravity
+    end subroutine
+  end subroutine
+end module
+
 program main
+  use other
   use model
   real(8) :: y = 1, ends, total, grid(3, 2) = reshape([11, 21, 31, 12, 22, 32], [3, 2])
   call advance(0.25d0, 7, y)
+  call renames(y)
   call corner(grid, ends)
   call shaped(grid(2, :), total)
   if (y + ends + total < 0) print *, y

@@ -26,7 +26,16 @@ pub struct Point { x: f64, y: f64 }
 #[inline(never)]
 pub fn norm(p: &Point) -> f64 { p.x.hypot(p.y) }
 
+static mut LIMIT: i64 = 22;
+
+#[inline(never)]
+pub fn boxed(b: &Box<[i64; 3]>) -> i64 {
+    static mut LIMIT: i64 = 33;
+    unsafe { LIMIT += black_box(b)[1]; LIMIT }
+}
+
 fn main() {
+    unsafe { LIMIT += boxed(black_box(&Box::new([7, 8, 9]))); black_box(&LIMIT); }
     black_box(norm(black_box(&Point { x: 3.0, y: 4.0 })));
     black_box(luma(black_box(Rgb { r: 0.5, g: 0.25, b: 0.125 }), black_box(3.0)));
     black_box(pair(black_box([1.5, 2.5]), black_box(4.0)));

@@ -13,7 +13,7 @@ def in_module(data, dummies, declared, passed, ask):
 
 
 class Fortran(Program):
-    NAME, SUFFIX, FLAGS = "Fortran", "f90", "-g -fno-inline -ffree-line-length-none"
+    NAME, SUFFIX, FLAGS = "Fortran", "f90", "-g -fno-inline -fno-ipa-icf -ffree-line-length-none"
     COMMANDS = QUICK = ["gfortran -O0", "gfortran -O2"]
     SCALARS = {code: f"{'real' if code in 'fd' else 'integer'}({kind})"
                for code, kind in KINDS.items()}

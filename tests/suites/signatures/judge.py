@@ -18,10 +18,11 @@ def agrees(text, code, number):
 def judge_hit(leaves, text):
     """Return the names that are right, and a complaint for each wrong field."""
     right, wrong = set(), []
-    for name, value in fields(text):
-        # Where perf does not take a struct of integers apart, it shows the first word.
+    shown = dict(fields(text))
+    for name, value in shown.items():
+        # A struct of integers is also shown as its first word. A tuple starts with its last element.
         leaf = next((leaf for leaf in leaves if f"{leaf}_".startswith(f"{name}_")), None)
-        if value in ("(fault)", "(address)"):
+        if value in ("(fault)", "(address)") or (leaf != name and leaf in shown and leaf.endswith("_0")):
             continue
         if not leaf:
             wrong.append(f"{name}={value} was not passed")

@@ -7,6 +7,7 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 
+#include "debug.h"
 #include "evsel.h"
 #include "trace-filter.h"
 #include "xregs/key.h"
@@ -44,6 +45,8 @@ static const char *spell_equality(struct evsel *evsel, const char *text, FILE *o
 		const char *word = skip_spaces(at + 1);
 		int len = strcspn(word, ",&|) \t\r\n");
 
+		if (len == 4 && !strncasecmp(word + 1, "nan", 3) && isalpha(*word))
+			pr_err("--filter: the kernel knows only one class of NaN; write nan.\n");
 		fprintf(out, "%s%s %s %.*s", name, by_class || is_class(word, len) ? ".class" : "",
 			negated ? "!=" : "==", len, word);
 		at = skip_spaces(word + len);

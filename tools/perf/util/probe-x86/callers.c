@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <string.h>
 #include <linux/bits.h>
 #include <linux/kernel.h>
-#include <linux/string.h>
 #include <linux/unaligned.h>
-#include <Zydis/Zydis.h>
 
 #include "callers.h"
+#include "effects.h"
 
 #define MAX_CALLERS	32
 /* How many instructions after a call its result is looked for */
@@ -14,88 +12,13 @@
 
 #define RESULT_REGISTERS (BIT(DWARF_AX) | BIT(DWARF_DX) | BIT(DWARF_XMM0) | BIT(DWARF_XMM0 + 1))
 
-struct effects {
-	u32 read, used, written;
-	bool copies_to_ax;
-};
-
-static u32 bit_of(ZydisRegister reg)
-{
-	int whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, reg);
-
-	switch (whole) {
-	case ZYDIS_REGISTER_RAX:
-		return BIT(DWARF_AX);
-	case ZYDIS_REGISTER_RDX:
-		return BIT(DWARF_DX);
-	case ZYDIS_REGISTER_ZMM0:
-		return BIT(DWARF_XMM0);
-	case ZYDIS_REGISTER_ZMM1:
-		return BIT(DWARF_XMM0 + 1);
-	default:
-		return 0;
-	}
-}
-
-static bool starts_with_any(const char *name, const char * const *starts)
-{
-	while (*starts && !strstarts(name, *starts))
-		starts++;
-	return *starts;
-}
-
-/*
- * Compilers also read a register that holds nothing, as in "push %rax", "xorps
- * %xmm0,%xmm0" or a shuffle. So only some reads count as a use of its value.
- */
-static struct effects effects_of(const struct code_insn *insn)
-{
-	static const char * const use_all[] = {
-		"add", "sub", "mul", "imul", "div", "min", "max", "fm", "fnm", "cmp", "comi",
-		"ucomi", "test", "shr", "sar", "lea", "cdqe", "pextr", "extract", NULL
-	};
-	static const char * const use_last[] = { "mov", "cvt", "sqrt", NULL };
-	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-	struct effects effects = { .read = 0 };
-	ZydisDecodedInstruction decoded;
-	ZydisDecoder decoder;
-	const char *name;
-
-	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-	if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, insn->bytes, insn->next - insn->address,
-					       &decoded, operands)))
-		return (struct effects) { .written = RESULT_REGISTERS };
-
-	name = ZydisMnemonicGetString(decoded.mnemonic);
-	name += *name == 'v';
-	for (int i = 0; i < decoded.operand_count; i++) {
-		const ZydisDecodedOperand *op = &operands[i];
-		bool counts = starts_with_any(name, use_all) ||
-			      (starts_with_any(name, use_last) &&
-			       (i == decoded.operand_count_visible - 1 ||
-				op->type == ZYDIS_OPERAND_TYPE_MEMORY));
-		u32 reg = op->type == ZYDIS_OPERAND_TYPE_REGISTER ? bit_of(op->reg.value) : 0;
-		u32 read = op->actions & ZYDIS_OPERAND_ACTION_MASK_READ ? reg : 0;
-
-		if (op->type == ZYDIS_OPERAND_TYPE_MEMORY)
-			read = bit_of(op->mem.base) | bit_of(op->mem.index);
-		effects.read |= read;
-		effects.used |= counts ? read : 0;
-		effects.written |= op->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE ? reg : 0;
-	}
-	effects.copies_to_ax = decoded.mnemonic == ZYDIS_MNEMONIC_MOV && decoded.operand_width == 64 &&
-			       effects.written == BIT(DWARF_AX) &&
-			       operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER;
-	return effects;
-}
-
 u32 probe_code__used_from(struct probe_code *code, u64 address)
 {
 	struct code_insn insn = { .next = address };
 	u32 untouched = RESULT_REGISTERS, used = 0;
 
 	for (int i = 0; i < MAX_DISTANCE && probe_code__decode(code, &insn); i++) {
-		struct effects effects = effects_of(&insn);
+		struct effects effects = code_insn__effects(&insn);
 
 		used |= effects.used & untouched;
 		untouched &= ~effects.written;
@@ -117,7 +40,7 @@ static u32 scan_callee(const struct probe_function *function, struct callers *ca
 		return 0;
 
 	probe_code__for_each_insn(function->code, insn, whole.start, whole.end) {
-		struct effects effects = effects_of(&insn);
+		struct effects effects = code_insn__effects(&insn);
 
 		/* A copy that nothing reads before the return would not have been made. */
 		callers->returns_address |= copied && insn.kind == INSN_RETURN;

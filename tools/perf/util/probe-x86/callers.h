@@ -17,22 +17,8 @@ struct callers {
 	bool returns_address;
 };
 
-#ifdef HAVE_LIBZYDIS_SUPPORT
 struct callers probe_function__callers(const struct probe_function *function);
 /* Those of the same four registers that the code from @address on uses before it writes them. */
 u32 probe_code__used_from(struct probe_code *code, u64 address);
-#else
-static inline u32 probe_code__used_from(struct probe_code *code __maybe_unused,
-					u64 address __maybe_unused)
-{
-	return 0;
-}
-
-static inline struct callers
-probe_function__callers(const struct probe_function *function __maybe_unused)
-{
-	return (struct callers) { .registers = 0 };
-}
-#endif
 
 #endif /* __PERF_PROBE_X86_CALLERS_H */

@@ -190,6 +190,7 @@ bool probe_code__relocation(struct probe_code *code, struct code_relocation *wan
 
 			found.target = symbol.st_value + rela.r_addend;
 			found.name = name_of(code, &table, &symbol);
+			found.is_ifunc = GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC;
 			if ((!wanted->target || wanted->target == found.target) &&
 			    (!wanted->name || !strcmp(wanted->name, found.name))) {
 				*wanted = found;

@@ -15,6 +15,16 @@ enum {
 	DWARF_XMM0 = 17
 };
 
+/* From the number that an instruction has for a general register */
+static inline unsigned int dwarf_nr_of_encoding(unsigned int nr)
+{
+	static const u8 first[] = {
+		DWARF_AX, DWARF_CX, DWARF_DX, DWARF_BX, DWARF_SP, DWARF_BP, DWARF_SI, DWARF_DI
+	};
+
+	return nr < 8 ? first[nr] : nr;
+}
+
 /* All addresses are those that the file was linked for. */
 struct probe_code {
 	struct elf_image image;
@@ -70,6 +80,7 @@ struct code_relocation {
 	unsigned int type;
 	u64 entry, target;
 	const char *name;
+	bool is_ifunc;
 };
 
 /* Fill in @wanted from the first relocation that has those of its members that are not 0. */

@@ -273,7 +273,7 @@ static bool code_rules_out_ms_abi(struct probe_function *function)
 /* Walk all the parameters. Return false if DWARF contradicts the convention for any of them. */
 static bool assign_all(struct probe_function *function, Dwarf_Die *wanted, struct location *found)
 {
-	bool go = function->language == LANG_GO, in_results = false, confirmed = go;
+	bool go = function->language == LANG_GO, in_results = false, confirmed = go, agrees = true;
 	struct slots left = go ? SLOTS(go_registers, 15) : SLOTS(psabi_arguments, 8);
 	struct location location;
 	Dwarf_Die child;
@@ -307,14 +307,13 @@ static bool assign_all(struct probe_function *function, Dwarf_Die *wanted, struc
 		if (!(go ? assign_go(&location, &child, &left) :
 			   assign_psabi(&location, function, &child, &left)))
 			break;
-		if (!in_results && !agrees_with_dwarf(&location, function, &child, &confirmed))
-			return false;
+		agrees &= in_results || agrees_with_dwarf(&location, function, &child, &confirmed);
 		if (wanted && child.addr == wanted->addr)
 			*found = location;
 	}
 	/* GCC does not mark ms_abi. If DWARF is silent on a parameter, the others must vouch. */
-	return !wanted || confirmed || function->by_llvm || dwarf_hasattr(wanted, DW_AT_location) ||
-	       code_rules_out_ms_abi(function);
+	return agrees && (!wanted || confirmed || function->by_llvm ||
+			  dwarf_hasattr(wanted, DW_AT_location) || code_rules_out_ms_abi(function));
 }
 
 static bool has_c_arguments(const struct probe_function *function)
@@ -334,6 +333,26 @@ bool location__of_parameter(struct location *location, struct probe_function *fu
 
 	*location = found;
 	return true;
+}
+
+bool location__is_not_as_passed(const struct location *location, struct probe_function *function,
+				Dwarf_Die *parameter, u64 written)
+{
+	struct location rule = { .nr = 0 };
+
+	if (!function->by_llvm || function->abi != ABI_NORMAL || function->may_lack_arguments ||
+	    !has_c_arguments(function))
+		return false;
+
+	assign_all(function, parameter, &rule);
+	for (const struct piece *p = location->piece; rule.nr && p < location->piece + location->nr;
+	     p++) {
+		if (p->kind == PIECE_CONSTANT ||
+		    (!p->slot && !piece__is_in(p, written | BIT(DWARF_SP)) &&
+		     !pieces_agree(p, location__piece_at(&rule, p->start), p->start)))
+			return true;
+	}
+	return false;
 }
 
 static u32 registers_of(const struct slots *left)

@@ -17,6 +17,12 @@
  */
 bool location__of_parameter(struct location *location, struct probe_function *function,
 			    Dwarf_Die *parameter);
+/*
+ * Does LLVM's DWARF have @parameter where no caller has put it, and not in one of the
+ * registers that the function has @written since its entry?
+ */
+bool location__is_not_as_passed(const struct location *location, struct probe_function *function,
+				Dwarf_Die *parameter, u64 written);
 /* For all languages but Go, whose results are parameters. */
 void location__of_result(struct location *location, struct probe_function *function);
 

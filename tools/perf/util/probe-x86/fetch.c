@@ -74,9 +74,19 @@ static bool is_full(const struct probe_trace_event *tev)
 	return tev->nargs == MAX_PROBE_ARGS || len > ARGS_TEXT_LEN;
 }
 
+static bool has_argument(const struct probe_trace_event *tev, const char *name)
+{
+	for (int i = 0; i < tev->nargs; i++) {
+		if (tev->args[i].name && !strcmp(tev->args[i].name, name))
+			return true;
+	}
+	return false;
+}
+
 static int append(struct probe_trace_event *tev, char *name, const char *fetch, const char *type)
 {
-	struct probe_trace_arg *arg = &tev->args[tev->nargs++];
+	struct probe_trace_arg *arg = &tev->args[tev->nargs];
+	char unique[ARG_NAME_LEN + 1];
 	size_t len = strlen(name);
 
 	for (char *at = name; *at; at++)
@@ -85,7 +95,13 @@ static int append(struct probe_trace_event *tev, char *name, const char *fetch, 
 	for (name += len > ARG_NAME_LEN ? len - ARG_NAME_LEN : 0; isdigit(*name);)
 		name++;
 
-	arg->name = len ? strdup(name) : NULL;
+	/* a.x and b.x are both named after their member. */
+	strcpy(unique, name);
+	for (int i = 2; has_argument(tev, unique); i++)
+		scnprintf(unique, sizeof(unique), "%.*s_%d", ARG_NAME_LEN - 4, name, i);
+
+	tev->nargs++;
+	arg->name = len ? strdup(unique) : NULL;
 	arg->value = fetch ? strdup(fetch) : NULL;
 	arg->type = strdup(type);
 	return (arg->name || !len) && (arg->value || !fetch) && arg->type ? 0 : -ENOMEM;

@@ -185,9 +185,14 @@ static bool find_member(Dwarf_Die *type, const char *name, struct member *found)
 	return false;
 }
 
-bool die_has_member(Dwarf_Die *class, const char *name)
+bool die_find_named_member(Dwarf_Die *class, const char *name, Dwarf_Die *found)
 {
-	return find_member(class, name, &(struct member) { .offset = 0 });
+	struct member member = { .offset = 0 };
+
+	if (!find_member(class, name, &member))
+		return false;
+	*found = member.die;
+	return true;
 }
 
 /* Make @value its member @name. For a bitfield, the offset stays that of the holder. */
@@ -209,7 +214,7 @@ static bool enter_member(struct value *value, const char *name, Dwarf_Die *bitfi
 	return true;
 }
 
-/* Let v[1] of a container, or of a pointer to a Go array, mean what it does in the source. */
+/* Let v[1] of a container, or of a pointer to an array, mean what it does in the source. */
 static void enter_container(struct value *value)
 {
 	static const struct {
@@ -221,11 +226,13 @@ static void enter_container(struct value *value)
 		{ LANG_CXX, "span<", "_M_ptr" },
 		{ LANG_CXX, "valarray<", "_M_data" },
 		{ LANG_RUST, "&", "data_ptr" },
+		{ LANG_RUST, "alloc::boxed::Box<[", "data_ptr" },
 		{ LANG_GO, "[]", "array" },
 	};
 	Dwarf_Die inner;
 
-	if (value->language == LANG_GO && dwarf_tag(&value->type) == DW_TAG_pointer_type &&
+	if ((value->language == LANG_GO || value->language == LANG_RUST) &&
+	    dwarf_tag(&value->type) == DW_TAG_pointer_type &&
 	    die_peeled_type(&value->type, &inner) && dwarf_tag(&inner) == DW_TAG_array_type)
 		value__dereference(value);
 

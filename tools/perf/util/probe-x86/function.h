@@ -16,6 +16,8 @@ struct probe_function {
 	/* Any compiler but GCC and Go's counts as LLVM, of which the least is assumed. */
 	bool by_llvm;
 	bool optimized;
+	/* The probe is on no line of it, so a parameter means what the caller has passed. */
+	bool as_called;
 	/* The convention that it was declared with. GCC does not mark ms_abi, though. */
 	enum { ABI_UNKNOWN, ABI_NORMAL, ABI_MS } abi;
 	/* The compiler has seen all its callers, and may have dropped arguments, or the result. */

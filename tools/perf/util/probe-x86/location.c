@@ -3,11 +3,13 @@
 #include <dwarf.h>
 #include <stdlib.h>
 #include <string.h>
+#include <linux/bits.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <linux/unaligned.h>
 
 #include "../dwarf-aux.h"
+#include "effects.h"
 #include "location.h"
 #include "scalars.h"
 
@@ -31,6 +33,7 @@ void piece__set_register(struct piece *piece, unsigned int nr)
 	};
 
 	piece->kind = PIECE_REGISTER;
+	piece->dwarf_nr = nr;
 	piece->extended = nr >= 16;
 	if (nr < ARRAY_SIZE(general)) {
 		scnprintf(piece->base, FETCH_LEN, "%%%s", general[nr]);
@@ -45,6 +48,11 @@ void piece__set_register(struct piece *piece, unsigned int nr)
 	}
 	piece->kind = PIECE_NONE;
 	piece->reason = REASON_X87_REGISTER;
+}
+
+bool piece__is_in(const struct piece *piece, u64 registers)
+{
+	return strchr(piece->base, '%') && piece->dwarf_nr < 64 && registers >> piece->dwarf_nr & 1;
 }
 
 bool piece__format_memory(const struct piece *piece, u64 offset, char text[FETCH_LEN])
@@ -157,6 +165,16 @@ static bool start_at_cfa(struct piece *piece, const struct context *context)
 		start_at_register(piece, op->number, op->number2);
 	free(frame);
 	return known;
+}
+
+bool probe_function__is_own_frame(struct probe_function *function, u64 address,
+				  unsigned int dwarf_nr, s64 offset)
+{
+	struct piece cfa = { };
+
+	if (!start_at_cfa(&cfa, &(struct context) { function, address, NULL }))
+		return false;
+	return dwarf_nr == cfa.dwarf_nr ? offset < cfa.number : dwarf_nr == DWARF_SP;
 }
 
 static bool start_piece(struct piece *piece, const Dwarf_Op *op, const struct context *context);
@@ -306,51 +324,89 @@ static void location__of_constant(struct location *location, Dwarf_Attribute *at
 static bool loads_from_frame(const struct code_insn *insn, unsigned int dwarf_nr,
 			     struct piece *slot)
 {
-	static const u8 by_encoding[] = {
-		DWARF_AX, DWARF_CX, DWARF_DX, DWARF_BX, DWARF_SP, DWARF_BP, DWARF_SI, DWARF_DI
-	};
 	const u8 *at = insn->bytes;
 	unsigned int mod = at[2] >> 6, reg = at[2] >> 3 & 7, base = at[2] & 7;
 
 	if ((at[0] & 0xfb) != 0x48 || at[1] != 0x8b || (mod != 1 && mod != 2) ||
-	    (at[0] & 4 ? 8 + reg : by_encoding[reg]) != dwarf_nr ||
+	    dwarf_nr_of_encoding(reg + (at[0] & 4 ? 8 : 0)) != dwarf_nr ||
 	    (base != 5 && (base != 4 || at[3] != 0x24)))
 		return false;
 
 	at += base == 4 ? 4 : 3;
-	return start_at_register(slot, by_encoding[base],
+	return start_at_register(slot, dwarf_nr_of_encoding(base),
 				 mod == 1 ? (s8)*at : (s32)get_unaligned_le32(at));
 }
 
-/*
- * If a value is passed by its address, and that comes on the stack, GCC gives the whole
- * function the register that it loads the address into. Take the slot on the stack instead.
- */
-static void undo_load(struct piece *piece, unsigned int dwarf_nr, const struct context *context)
+/* Are there so few parameters before @parameter that any convention has a register for it? */
+static bool comes_in_register(Dwarf_Die *parameter, struct probe_function *function)
 {
-	struct context at_load = *context;
+	int left = function->language == LANG_FORTRAN ? 6 : 4;
+	Dwarf_Die child;
+
+	/* The address of the result may take one. */
+	left -= die_peeled_type(&function->die, &child) && dwarf_tag(&child) != DW_TAG_base_type;
+	die_for_each_child(&function->die, &child) {
+		if (child.addr == parameter->addr)
+			break;
+		left -= dwarf_tag(&child) == DW_TAG_formal_parameter;
+	}
+	return left > 0;
+}
+
+/*
+ * For a value that is passed by its address, GCC may give the whole function a register
+ * that has this address for only a part of it, and may have loaded it from the stack.
+ */
+static void check_register(struct piece *piece, Dwarf_Die *parameter, const struct context *context)
+{
+	const u32 for_arguments = BIT(DWARF_DI) | BIT(DWARF_SI) | BIT(DWARF_DX) | BIT(DWARF_CX) |
+				  BIT(8) | BIT(9);
+	struct probe_function *function = context->function;
+	bool for_argument = for_arguments & BIT(piece->dwarf_nr), overwritten = false;
 	struct piece slot = { }, cfa = { };
 	struct code_function whole;
 	struct code_insn insn;
+	unsigned int loads = 0;
+	s64 offset = 0;
 
-	if (!probe_code__function(context->function->code, context->function->entry, &whole))
+	if (!probe_code__function(function->code, function->entry, &whole))
 		return;
 
-	probe_code__for_each_insn(context->function->code, insn, whole.start, whole.end) {
-		if (!loads_from_frame(&insn, dwarf_nr, &slot))
-			continue;
-
-		at_load.address = insn.address;
-		if (start_at_cfa(&cfa, &at_load) && !strcmp(slot.base, cfa.base) &&
-		    slot.number >= cfa.number && start_at_cfa(piece, context)) {
-			piece->slot = 1 + slot.number - cfa.number;
-			piece->number += slot.number - cfa.number;
-			dereference(piece);
-		} else {
-			*piece = (struct piece) { .size = WHOLE, .reason = REASON_NOT_STORED };
+	probe_code__for_each_insn(function->code, insn, whole.start, whole.end) {
+		if (insn.address < context->address)
+			overwritten |= insn.kind == INSN_CALL ||
+				       code_insn__effects(&insn).written & BIT(piece->dwarf_nr);
+		if (loads_from_frame(&insn, piece->dwarf_nr, &slot) &&
+		    start_at_cfa(&cfa, &(struct context) { function, insn.address, NULL }) &&
+		    slot.dwarf_nr == cfa.dwarf_nr && slot.number >= cfa.number) {
+			offset = slot.number - cfa.number;
+			loads++;
 		}
+	}
+
+	if (!loads || comes_in_register(parameter, function)) {
+		if (!for_argument || !overwritten)
+			return;
+	} else if (loads == 1 && !for_argument && start_at_cfa(piece, context)) {
+		piece->slot = 1 + offset;
+		piece->number += offset;
+		dereference(piece);
 		return;
 	}
+	*piece = (struct piece) { .size = WHOLE, .reason = REASON_GONE };
+}
+
+/* An assignment to a parameter may need no code. GCC then has the argument for an empty range. */
+static bool get_expression(const struct context *context, Dwarf_Die *variable, Dwarf_Op **op,
+			   size_t *nr)
+{
+	Dwarf_Addr base, start, end;
+
+	if (context->function->as_called && dwarf_tag(variable) == DW_TAG_formal_parameter &&
+	    dwarf_getlocations(context->attr, 0, &base, &start, &end, op, nr) > 0 &&
+	    start == context->address)
+		return true;
+	return dwarf_getlocation_addr(context->attr, context->address, op, nr, 1) > 0;
 }
 
 void location__of_variable(struct location *location, Dwarf_Die *variable,
@@ -373,7 +429,7 @@ void location__of_variable(struct location *location, Dwarf_Die *variable,
 	/* Go has kept the form of DWARF 3, which libdw refuses. A short one has the same bytes. */
 	if (attr.form == DW_FORM_block1 && *attr.valp < 0x80)
 		attr.form = DW_FORM_exprloc;
-	if (dwarf_getlocation_addr(&attr, address, &op, &nr, 1) <= 0 || !nr)
+	if (!get_expression(&context, variable, &op, &nr) || !nr)
 		return location__none(location, REASON_GONE);
 
 	*location = (struct location) { .exact = dwarf_formblock(&attr, &block) };
@@ -398,8 +454,8 @@ void location__of_variable(struct location *location, Dwarf_Die *variable,
 
 	if (function->optimized && !function->by_llvm && !location->exact && nr == 1 &&
 	    dwarf_tag(variable) == DW_TAG_formal_parameter && !op->number &&
-	    op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg15 && !location->piece->slot)
-		undo_load(location->piece, op->atom - DW_OP_breg0, &context);
+	    op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg15 && op->atom != DW_OP_breg7)
+		check_register(location->piece, variable, &context);
 }
 
 /* LLVM counts from where SP and BP point once the frame is made, which it may put off. */

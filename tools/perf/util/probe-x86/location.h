@@ -22,6 +22,8 @@ struct piece {
 	char base[FETCH_LEN];
 	/* The offset from the base, or the constant */
 	s64 number;
+	/* Of the register in @base, if it has one */
+	unsigned int dwarf_nr;
 	/* If it is in the caller's frame, or its address is: one more than the offset of that slot */
 	u64 slot;
 	/* struct pt_regs does not hold the register. */
@@ -47,8 +49,14 @@ void location__of_variable(struct location *location, Dwarf_Die *variable,
 void location__drop_unstored(struct location *location, Dwarf_Die *variable,
 			     const struct probe_function *function, u64 address);
 
+/* Is the memory at @offset from that register in the frame of @function, at @address? */
+bool probe_function__is_own_frame(struct probe_function *function, u64 address,
+				  unsigned int dwarf_nr, s64 offset);
+
 /* The piece with the byte at @offset, or NULL. */
 const struct piece *location__piece_at(const struct location *location, u64 offset);
+/* Is it in one of these @registers, by DWARF's numbers, or is its address? */
+bool piece__is_in(const struct piece *piece, u64 registers);
 void piece__set_register(struct piece *piece, unsigned int dwarf_nr);
 /* The fetch argument for the memory at @offset in @piece. */
 bool piece__format_memory(const struct piece *piece, u64 offset, char text[FETCH_LEN]);

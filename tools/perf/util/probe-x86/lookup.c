@@ -7,8 +7,11 @@
 
 #include "../debug.h"
 #include "../probe-finder.h"
+#include "../string2.h"
 #include "lookup.h"
 #include "value.h"
+
+#define MAX_BASES	8
 
 static bool is_variable(Dwarf_Die *die, const char *name)
 {
@@ -16,11 +19,22 @@ static bool is_variable(Dwarf_Die *die, const char *name)
 	       die_matches_qualified(die, name);
 }
 
+/* "using a::x" in C++, or "use a, only: y => x" in Fortran */
+static bool imports_variable(Dwarf_Die *die, const char *name, Dwarf_Die *variable)
+{
+	Dwarf_Attribute attr;
+
+	return dwarf_tag(die) == DW_TAG_imported_declaration &&
+	       dwarf_formref_die(dwarf_attr(die, DW_AT_import, &attr), variable) &&
+	       dwarf_tag(variable) == DW_TAG_variable &&
+	       die_name_starts_with(dwarf_diename(die) ? die : variable, name, strlen(name) + 1);
+}
+
 /* The innermost declaration hides the others, whether or not it has a location. */
 static bool find_in_block(Dwarf_Die *block, const char *name, u64 address, Dwarf_Die *found)
 {
 	bool known = false;
-	Dwarf_Die child;
+	Dwarf_Die child, imported;
 
 	die_for_each_child(block, &child) {
 		int tag = dwarf_tag(&child);
@@ -32,6 +46,9 @@ static bool find_in_block(Dwarf_Die *block, const char *name, u64 address, Dwarf
 		if (!known && is_variable(&child, name) &&
 		    !dwarf_hasattr(&child, DW_AT_declaration)) {
 			*found = child;
+			known = true;
+		} else if (!known && imports_variable(&child, name, &imported)) {
+			*found = imported;
 			known = true;
 		}
 	}
@@ -55,7 +72,7 @@ enum { NO_FIT, OTHER_FILES_OWN, OTHER_SCOPE, OUTER_SCOPE };
 struct search {
 	const char *name;
 	struct probe_finder *pf;
-	Dwarf_Die scopes[MAX_OUTER_SCOPES];
+	Dwarf_Die scopes[MAX_OUTER_SCOPES + 1];
 	int depth;
 	/* The best so far */
 	Dwarf_Die found;
@@ -108,7 +125,16 @@ static bool is_same_global(Dwarf_Die *a, Dwarf_Die *b)
 static int consider_global(Dwarf_Die *die, void *data)
 {
 	struct search *search = data;
-	int tag = dwarf_tag(die), fit = is_variable(die, search->name) ? fit_of(search, die) : NO_FIT;
+	int tag = dwarf_tag(die), fit = NO_FIT;
+	Dwarf_Die imported;
+
+	if (is_variable(die, search->name)) {
+		fit = fit_of(search, die);
+	} else if (imports_variable(die, search->name, &imported)) {
+		fit = fit_of(search, die);
+		fit = fit >= OUTER_SCOPE ? fit : NO_FIT;
+		die = &imported;
+	}
 
 	if (fit > search->fit)
 		search->ambiguous = false;
@@ -133,6 +159,9 @@ static int find_global(Dwarf_Die *scope, const char *name, struct probe_finder *
 	u8 type;
 
 	search.depth = die_get_outer_scopes(scope, search.scopes);
+	/* Rust has the statics of a function in a namespace of its name. */
+	if (die_language(scope) == LANG_RUST)
+		search.scopes[search.depth++] = *scope;
 	die_find_child(&pf->cu_die, consider_global, &search, found);
 
 	/* Clang does not declare what another unit defines, nor gfortran what a module has. */
@@ -159,6 +188,94 @@ static int find_global(Dwarf_Die *scope, const char *name, struct probe_finder *
 	return !!search.fit;
 }
 
+/* A class or a module only declares its static variable. Make @variable the definition. */
+static int find_definition(Dwarf_Die *variable, struct probe_finder *pf)
+{
+	Dwarf_Die scopes[MAX_OUTER_SCOPES], found;
+	int depth = die_get_outer_scopes(variable, scopes), len = 0;
+	char name[1024];
+
+	if (has_place(variable) || !dwarf_hasattr(variable, DW_AT_declaration) || !depth)
+		return 1;
+
+	for (int i = 0; i < depth; i++)
+		len += scnprintf(name + len, sizeof(name) - len, "%s::", die_name(&scopes[i]));
+	scnprintf(name + len, sizeof(name) - len, "%s", die_name(variable));
+	if (find_global(&pf->cu_die, name, pf, &found) > 0 && has_place(&found))
+		*variable = found;
+	return 1;
+}
+
+/* Find a static member or an enumerator. @unknown gets a base class that is only declared. */
+static bool find_in_class(Dwarf_Die *class, const char *name, int depth, Dwarf_Die *found,
+			  const char **unknown)
+{
+	Dwarf_Die child, inner;
+
+	if (dwarf_hasattr(class, DW_AT_declaration))
+		*unknown = die_name(class);
+
+	die_for_each_child(class, found) {
+		int tag = dwarf_tag(found);
+
+		if ((tag == DW_TAG_variable || tag == DW_TAG_member || tag == DW_TAG_enumerator) &&
+		    die_compare_name(found, name))
+			return true;
+	}
+	die_for_each_child(class, &child) {
+		inner = child;
+		if (depth &&
+		    (dwarf_tag(&child) == DW_TAG_inheritance ? die_peeled_type(&child, &inner) :
+		     dwarf_tag(&child) == DW_TAG_enumeration_type &&
+		     !die_number(&child, DW_AT_enum_class)) &&
+		    find_in_class(&inner, name, depth - 1, found, unknown))
+			return true;
+	}
+	return false;
+}
+
+static bool is_static(Dwarf_Die *variable)
+{
+	Dwarf_Attribute attr;
+	Dwarf_Op *op;
+	size_t nr;
+
+	if (dwarf_tag(variable) == DW_TAG_enumerator)
+		return false;
+	if (!dwarf_attr(variable, DW_AT_location, &attr))
+		return has_place(variable) || dwarf_hasattr(variable, DW_AT_declaration);
+	return !dwarf_getlocation(&attr, &op, &nr) && nr &&
+	       (op->atom == DW_OP_addr || op->atom == DW_OP_addrx);
+}
+
+/* The classes and functions around a function hide the globals, even where a probe cannot go. */
+static int find_in_outer_scopes(Dwarf_Die *scope, const char *name, struct probe_finder *pf,
+				Dwarf_Die *found)
+{
+	Dwarf_Die scopes[MAX_OUTER_SCOPES];
+	const char *unknown = NULL;
+
+	for (int i = die_get_outer_scopes(scope, scopes) - 1; i >= 0; i--) {
+		int tag = dwarf_tag(&scopes[i]);
+
+		if (tag == DW_TAG_subprogram ? !find_in_block(&scopes[i], name, pf->addr, found) :
+		    (tag != DW_TAG_class_type && tag != DW_TAG_structure_type) ||
+		    die_language(scope) != LANG_CXX ||
+		    !find_in_class(&scopes[i], name, MAX_BASES, found, &unknown))
+			continue;
+
+		if (is_static(found))
+			return 1;
+		pr_err("Cannot fetch %s: it belongs to %s, and has no place that a probe here can reach.\n",
+		       name, die_name(&scopes[i]));
+		return -ENOTSUP;
+	}
+	if (unknown)
+		pr_warning("%s cannot be looked for in the class %s, which this unit only declares.\n",
+			   name, unknown);
+	return 0;
+}
+
 /* The name of a Go variable starts with its package, which is also the name of the unit. */
 static int find_go_global(struct lookup *lookup, const char *first, Dwarf_Die *scope,
 			  struct probe_finder *pf)
@@ -168,6 +285,11 @@ static int find_go_global(struct lookup *lookup, const char *first, Dwarf_Die *s
 
 	scnprintf(name, sizeof(name), "%s.%s", die_name(&pf->cu_die), first);
 	found = find_global(scope, name, pf, &lookup->variable);
+	if (found > 0 && strglobmatch(die_name(scope), "*.func[0-9]*")) {
+		pr_err("DWARF does not tell if this closure has captured a %s; for the package's, write %s.\n",
+		       first, name);
+		return -ENOTSUP;
+	}
 	if (found || !lookup->field)
 		return found;
 
@@ -176,26 +298,46 @@ static int find_go_global(struct lookup *lookup, const char *first, Dwarf_Die *s
 	return find_global(scope, name, pf, &lookup->variable);
 }
 
+/* In Clang's lambda, the object around it is a member that is also named "this". */
+static bool find_in_this(struct lookup *lookup, struct perf_probe_arg *arg)
+{
+	static char this[] = "this";
+	Dwarf_Die type = lookup->variable;
+
+	lookup->path[0] = (struct perf_probe_arg_field) { &lookup->path[1], this, .ref = true };
+	lookup->path[1] = (struct perf_probe_arg_field) { arg->field, arg->var, .ref = true };
+	for (int i = 1; i >= 0 && die_peeled_type(&type, &type) && die_peeled_type(&type, &type); i--) {
+		if (die_find_named_member(&type, arg->var, &type)) {
+			lookup->field = &lookup->path[i];
+			return true;
+		}
+		if (!die_find_named_member(&type, this, &type))
+			break;
+	}
+	return false;
+}
+
 int lookup_variable(struct lookup *lookup, struct perf_probe_arg *arg, Dwarf_Die *scope,
 		    struct probe_finder *pf)
 {
-	Dwarf_Die *found = &lookup->variable, class;
+	Dwarf_Die *found = &lookup->variable;
+	const char *name = arg->var;
+	int ret;
 
 	*lookup = (struct lookup) { .field = arg->field };
-	if (find_local(scope, arg->var, pf->addr, found))
-		return 1;
-
-	lookup->is_member = find_local(scope, "this", pf->addr, found) &&
-			    die_language(scope) == LANG_CXX && die_peeled_type(found, &class) &&
-			    die_peeled_type(&class, &class) && die_has_member(&class, arg->var);
-	if (lookup->is_member)
-		return 1;
-
+	if (find_local(scope, name, pf->addr, found))
+		return find_definition(found, pf);
 	/* $params and $vars also name the variables of the functions that are inlined here. */
 	if (arg->implied)
-		return !!die_find_variable_at(scope, arg->var, pf->addr, found);
+		return !!die_find_variable_at(scope, name, pf->addr, found);
 	if (die_language(scope) == LANG_GO)
-		return find_go_global(lookup, arg->var, scope, pf);
-	return find_global(scope, arg->var, pf, found) ?:
-	       !!die_find_variable_at(scope, arg->var, pf->addr, found);
+		return find_go_global(lookup, name, scope, pf);
+	if (die_language(scope) == LANG_CXX && find_local(scope, "this", pf->addr, found) &&
+	    find_in_this(lookup, arg))
+		return 1;
+
+	ret = find_in_outer_scopes(scope, name, pf, found) ?: find_global(scope, name, pf, found);
+	if (ret)
+		return ret < 0 ? ret : find_definition(found, pf);
+	return !!die_find_variable_at(scope, name, pf->addr, found);
 }

@@ -3,18 +3,17 @@
 #ifndef __PERF_PROBE_X86_LOOKUP_H
 #define __PERF_PROBE_X86_LOOKUP_H
 
+#include "../probe-event.h"
 #include "function.h"
 
-struct perf_probe_arg;
-struct perf_probe_arg_field;
 struct probe_finder;
 
 struct lookup {
 	Dwarf_Die variable;
 	/* What is left of the argument's path */
 	struct perf_probe_arg_field *field;
-	/* The variable is "this", and the name one of its members. */
-	bool is_member;
+	/* The start of that path, if the variable is "this" and the name a member */
+	struct perf_probe_arg_field path[2];
 };
 
 /* Return 1, or 0 if there is no such variable, or an error if there are several. */

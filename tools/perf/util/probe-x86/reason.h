@@ -8,6 +8,8 @@
 	R(COMPUTED,	"it is not stored here, but computed from other values; try a line "	\
 			"that uses it")								\
 	R(NOT_STORED,	"the function has yet to store it; probe a line of its body")		\
+	R(ASSIGNED,	"the function changes it at once, and DWARF has only the new value; "	\
+			"name the register, as in %di or %xmm0:f64")				\
 	R(AMBIGUOUS,	"DWARF does not tell if the stack has it or its address; probe the "	\
 			"caller")								\
 	R(SPLIT,	"it is in several pieces; name an element or a member")			\

@@ -5,6 +5,7 @@
  * setjmp(), which keeps it for later. In those cases, probe the function's return
  * instructions instead.
  */
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -90,14 +91,50 @@ static bool is_in_section(struct probe_code *code, u64 address, const char *name
 	       address - section.sh_addr < section.sh_size;
 }
 
+/* An IFUNC's resolver takes the address of each variant. */
+static bool add_variants(struct probe_code *code, u64 resolver, struct callees *callees)
+{
+	struct code_function function;
+	struct code_insn insn;
+	bool any = false;
+
+	if (!probe_code__function(code, resolver, &function))
+		return false;
+
+	probe_code__for_each_insn(code, insn, function.start, function.end) {
+		if (code_insn__lea_target(&insn) - code->text >= code->text_size)
+			continue;
+		if (!add_callee(callees, code_insn__lea_target(&insn)))
+			return false;
+		any = true;
+	}
+	return any;
+}
+
+/* Of other libraries, only the C library is known, as perf has it too. */
+static bool import_cannot_throw(struct probe_code *code, const char *name)
+{
+	/* These unwind the stack, or call the program back. */
+	static const char * const throwers[] = {
+		"__cxa_*", "*qsort*", "bsearch*", "*_once*", "pthread_exit", "thrd_exit",
+		"pthread_testcancel", "?search", "?find", "twalk*", "*ftw*", "scandir*", "dl*", NULL
+	};
+	void *address = dlsym(RTLD_DEFAULT, name);
+	GElf_Sym symbol;
+	Dl_info found;
+
+	if (!address || !dladdr(address, &found))
+		return false;
+	/* A thread that is cancelled unwinds from most calls that can wait. */
+	return strstr(found.dli_fname, "/libm.") ||
+	       (strstr(found.dli_fname, "/libc.") && !matches_any(name, throwers) &&
+		!probe_code__global(code, "pthread_cancel", &symbol));
+}
+
 /* Follow "call *entry(%rip)" or such a jump, as in the PLT. Return false if it may throw. */
 static bool follow_got(struct probe_code *code, const struct code_insn *insn,
 		       struct callees *callees)
 {
-	/* Other libraries' functions that throw, or that call the program back */
-	static const char * const throwers[] = {
-		"_Z*", "_R*", "__cxa_*", "_Unwind_*", "*qsort*", "bsearch*", "*_once*", NULL
-	};
 	const u8 *opcode = insn->bytes + (insn->next - insn->address) - 6;
 	struct code_relocation got = { .entry = 0 };
 
@@ -109,11 +146,11 @@ static bool follow_got(struct probe_code *code, const struct code_insn *insn,
 	if (!(is_in_section(code, got.entry, ".got") || is_in_section(code, got.entry, ".got.plt")) ||
 	    !probe_code__relocation(code, &got))
 		return false;
-	if (got.type == R_X86_64_IRELATIVE)
-		return true;
+	if (got.type == R_X86_64_IRELATIVE || got.is_ifunc)
+		return add_variants(code, got.target, callees);
 	/* An undefined function has an address, that of its stub, if the program takes it. */
 	return is_in_section(code, got.target, ".text") ? add_callee(callees, got.target) :
-	       *got.name && !matches_any(got.name, throwers);
+	       import_cannot_throw(code, got.name);
 }
 
 /* The function at @address, or its stub in the PLT up to the first jump. */

@@ -29,7 +29,8 @@ struct value {
 
 /* Follow references, and then ->, . and [] along @field. Fill in value->scalars. */
 int value__follow(struct value *value, struct perf_probe_arg_field *field);
-bool die_has_member(Dwarf_Die *class, const char *name);
+/* Find a member by the name that a user gives it, also in base classes. */
+bool die_find_named_member(Dwarf_Die *class, const char *name, Dwarf_Die *found);
 /*
  * Append an argument for each scalar. One that cannot be fetched gets a message,
  * and an argument without a value, as another site of the probe may have it.

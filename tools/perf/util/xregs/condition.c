@@ -190,9 +190,19 @@ void xregs_condition__delete(struct xregs_condition *cond)
 
 int xregs_condition__check(struct xregs_condition *cond, struct evlist *evlist)
 {
-	int err = xregs_key__check(&cond->key, evlist, "--reg-filter");
 	struct evsel *evsel;
+	unsigned int lanes;
+	int err;
 
+	/* A probe may have a variable with the name of a key, such as "loop". */
+	evlist__for_each_entry(evlist, evsel) {
+		if (cond->key.named && xregs__field_type(evsel, cond->key.text, &lanes)) {
+			xregs_key__as_field(&cond->key);
+			*cond->words = '\0';
+		}
+	}
+
+	err = xregs_key__check(&cond->key, evlist, "--reg-filter");
 	evlist__for_each_entry(evlist, evsel)
 		err = err ?: adopt_type(cond, evsel);
 	return err;

@@ -112,6 +112,13 @@ static int parse_field(struct xregs_key *key, const char *name)
 	return parse_lane(key, rest);
 }
 
+void xregs_key__as_field(struct xregs_key *key)
+{
+	key->named = NULL;
+	key->type = NULL;
+	parse_field(key, key->text);
+}
+
 int xregs_key__parse(struct xregs_key *key, const char *text)
 {
 	char copy[XREGS_KEY_LEN], *rest = copy, *name, *type;

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Where a variable can be trusted to be. */
+#ifndef __PERF_PROBE_X86_LOCATE_H
+#define __PERF_PROBE_X86_LOCATE_H
+
+#include "value.h"
+
+/*
+ * Set the location of @value, which has its type. @at_start tells that the probe is on
+ * the function itself, and not on a line or an inlined copy.
+ */
+void value__locate(struct value *value, Dwarf_Die *variable, bool at_start,
+		   struct probe_function *function, u64 address);
+
+#endif /* __PERF_PROBE_X86_LOCATE_H */
