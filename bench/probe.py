@@ -11,7 +11,8 @@ from statistics import median
 PERFS = [os.path.abspath(path) for path in sys.argv[1:3]]
 RUNS = int(os.environ.get("RUNS", 5))
 DWARF_BYTES = 100 * 10**6
-FILLER = '#include <regex>\nbool is(const char *a, const char *b) { return regex_match(a, std::regex(b)); }'
+FILLER = """#include <regex>
+bool matches(const char *a, const char *b) { return regex_match(a, std::regex(b)); }"""
 # The unpatched perf can fetch only integers, and this kernel may have no floats either.
 PROBED = """volatile long total;
 extern "C" __attribute__((noinline)) long probed(long a, int b) { return total += a * b; }
@@ -37,11 +38,13 @@ def build() -> None:
         for _ in range(20):
             copies.append(f"copy{len(copies)}.o")
             run("objcopy", f"--prefix-symbols=c{len(copies)}", "filler.o", copies[-1])
-        run("g++", "-no-pie", "-Wl,--unresolved-symbols=ignore-all", "-o", "program", *copies, "probed.o")
+        run("g++", "-no-pie", "-Wl,--unresolved-symbols=ignore-all", "-o", "program", *copies,
+            "probed.o")
 
 
 def cost(perf: str, probe: str) -> tuple[float, float]:
-    run("/usr/bin/time", "-o", "taken", "-f", "%U %S %M", perf, "probe", "-x", "program", "-D", probe)
+    run("/usr/bin/time", "-o", "taken", "-f", "%U %S %M",
+        perf, "probe", "-x", "program", "-D", probe)
     user, system, kilobytes = map(float, Path("taken").read_text().split())
     return user + system, kilobytes / 1024
 
@@ -49,9 +52,9 @@ def cost(perf: str, probe: str) -> tuple[float, float]:
 with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
     build()
-    print(f"| `perf probe` with {dwarf_bytes('program') // 10**6} MB of DWARF | seconds | unpatched | "
-          "MiB | unpatched |\n|---|--:|--:|--:|--:|")
-    for probe in "probed", "probed $params", "probed total", "probed%return", "probed%return $retval":
+    print(f"| `perf probe` with {dwarf_bytes('program') // 10**6} MB of DWARF | seconds | "
+          "unpatched | MiB | unpatched |\n|---|--:|--:|--:|--:|")
+    for probe in "probed", "probed $params", "probed total", "probed%return $retval":
         runs = [[cost(perf, probe) for perf in PERFS] for _ in range(RUNS)]
         print(f"| `{probe}` |", *(f"{median(each[who][what] for each in runs):.{2 - 2 * what}f} |"
                                   for what in (0, 1) for who in (0, 1)))

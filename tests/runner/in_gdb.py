@@ -40,7 +40,8 @@ def leaves(name, value):
         elif kind.code in (gdb.TYPE_CODE_STRUCT, gdb.TYPE_CODE_UNION):
             for field in kind.fields():
                 if hasattr(field, "bitpos"):
-                    yield from leaves(f"{name}_{member_name(kind, field)}".rstrip("_"), value[field])
+                    path = f"{name}_{member_name(kind, field)}".rstrip("_")
+                    yield from leaves(path, value[field])
         elif kind.code == gdb.TYPE_CODE_COMPLEX:
             code = "f" if kind.sizeof == 8 else "d"
             for part, text in zip(("re", "im"), re.findall(NUMBER, str(value))):

@@ -46,6 +46,7 @@ def ask_gdb(program, runs):
     """
     script = Path(__file__).with_name("in_gdb.py")
     done = subprocess.run(["gdb", "-nx", "-batch", "-x", script, program], cwd=Path(program).parent,
-                          env={**os.environ, "RUNS": json.dumps(runs)}, capture_output=True, text=True)
+                          env={**os.environ, "RUNS": json.dumps(runs)},
+                          capture_output=True, text=True)
     assert "Traceback" not in done.stderr and done.returncode == 0, done.stderr
     return hits_of(done.stdout, "gdb")

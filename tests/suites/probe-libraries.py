@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0
 """
-probe-libraries.py PERF [OPTION]...: $params and $retval beside gdb, in libraries that we did not write.
+probe-libraries.py PERF [OPTION]...: $params and $retval beside gdb, in other people's libraries.
 
 libm is Debian's, with libc6-dbg. LAPACK and GeographicLib are built from Debian's sources, with
 Debian's -g -O2. Options go to vm/run.
@@ -22,8 +22,8 @@ from recordings import TOP
 LIBM = "/lib/x86_64-linux-gnu/libm.so.6"
 LIBM_CALLS = (
     [f"{name}(0.625)" for name in """sin cos tan asin acos atan sinh cosh tanh asinh atanh exp exp2
-     exp10 expm1 log log2 log10 log1p sqrt cbrt erf erfc tgamma lgamma j0 j1 y0 y1 sinf cosf tanf expf
-     exp2f logf log2f erff tanhf""".split()]
+     exp10 expm1 log log2 log10 log1p sqrt cbrt erf erfc tgamma lgamma j0 j1 y0 y1 sinf cosf tanf
+     expf exp2f logf log2f erff tanhf""".split()]
     + [f"{name}(7.25, 1.5)" for name in """pow atan2 hypot fmod remainder fdim nextafter powf atan2f
        hypotf""".split()]
     + [f"{name}(-7.75)" for name in "round lround logb ilogb".split()]
@@ -55,13 +55,13 @@ call get_command_argument(1, text)
 
 GEOGRAPHIC_CALLS = (
     [f"EllipticFunction(0.25, 0.125).{call}" for call in [
-        "F(0.5)", "E(0.5)", "Ed(30)", "Einv(0.5)", "Pi(0.6, 0.8, 0.9)", "D(0.5)", "G(0.5)", "H(0.5)",
-        "deltaF(0.6, 0.8, 0.9)", "deltaEinv(0.6, 0.8)", "sncndn(0.5, x, y, z)"]]
+        "F(0.5)", "E(0.5)", "Ed(30)", "Einv(0.5)", "Pi(0.6, 0.8, 0.9)", "D(0.5)", "G(0.5)",
+        "H(0.5)", "deltaF(0.6, 0.8, 0.9)", "deltaEinv(0.6, 0.8)", "sncndn(0.5, x, y, z)"]]
     + [f"EllipticFunction::{call}" for call in [
         "RF(1, 2, 3)", "RC(1, 2)", "RG(1, 2)", "RJ(1, 2, 3, 4)", "RD(1, 2, 3)"]]
     + [f"Math::{call}" for call in [
-        "sum(1.5, 1e-20, x)", "AngNormalize(725.0)", "AngDiff(10.0, 350.0, x)", "sincosd(30.0, x, y)",
-        "tand(40.0f)", "atan2d(1.0, 2.0)", "taupf(0.5, 0.08)", "tauf(0.5f, 0.08f)"]])
+        "sum(1.5, 1e-20, x)", "AngNormalize(725.0)", "AngDiff(10.0, 350.0, x)", "tand(40.0f)",
+        "sincosd(30.0, x, y)", "atan2d(1.0, 2.0)", "taupf(0.5, 0.08)", "tauf(0.5f, 0.08f)"]])
 
 GUEST = r"""
 for probe in $(cat probes); do
@@ -85,8 +85,9 @@ def unpack(name):
 
 def write_driver(path, head, calls):
     cases = "".join(f"case {i}: {call}; break;\n" for i, call in enumerate(calls))
-    Path(path).write_text(f"{head}\n#include <stdlib.h>\nint n = 5;\ndouble x = 1.25, y = 2.5, z = 3.75;\n"
-                          f"int main(int argc, char **argv) {{ switch (atoi(argv[1])) {{\n{cases}}} }}\n")
+    Path(path).write_text(
+        f"{head}\n#include <stdlib.h>\nint n = 5;\ndouble x = 1.25, y = 2.5, z = 3.75;\n"
+        f"int main(int argc, char **argv) {{ switch (atoi(argv[1])) {{\n{cases}}} }}\n")
 
 
 def is_same(ours, theirs):
@@ -143,8 +144,9 @@ def test_lapack():
     names = [re.search(r"(\w+)\(", call)[1] for call in calls]
     unpack("lapack")
     sources = " ".join(path for name in names for path in glob.glob(f"SRC/{name}.f*"))
-    sh("gfortran -c SRC/la_constants.f90 SRC/la_xisnan.F90 -fPIC && gfortran -g -O2 -frecursive -fPIC "
-       f"-shared -o libreference.so {sources} la_*.o -l:liblapack.so.3 -l:libblas.so.3")
+    sh("gfortran -c SRC/la_constants.f90 SRC/la_xisnan.F90 -fPIC")
+    sh(f"gfortran -g -O2 -frecursive -fPIC -shared -o libreference.so {sources} la_*.o "
+       "-l:liblapack.so.3 -l:libblas.so.3")
     Path("driver.f90").write_text(LAPACK_HEAD + "".join(
         f"if (text == '{i}') {'' if '=' in call else 'call '}{call}\n"
         for i, call in enumerate(calls)) + "end\n")
@@ -155,9 +157,10 @@ def test_lapack():
 def test_geographiclib():
     unpack("geographiclib")
     Path("include/GeographicLib/Config.h").write_text("#define GEOGRAPHICLIB_PRECISION 2\n")
-    sh("g++ -g -O2 -fPIC -shared -Iinclude -o libgeographic.so src/EllipticFunction.cpp src/Math.cpp")
-    write_driver("driver.cc", "#include <GeographicLib/EllipticFunction.hpp>\nusing namespace GeographicLib;",
-                 GEOGRAPHIC_CALLS)
+    sh("g++ -g -O2 -fPIC -shared -Iinclude -o libgeographic.so "
+       "src/EllipticFunction.cpp src/Math.cpp")
+    write_driver("driver.cc", "#include <GeographicLib/EllipticFunction.hpp>\n"
+                 "using namespace GeographicLib;", GEOGRAPHIC_CALLS)
     sh("g++ -Iinclude -o driver driver.cc $PWD/libgeographic.so")
     compare(os.path.abspath("libgeographic.so"),
             [re.sub(r"\(0.25, 0.125\)\.", "::", call).split("(")[0] for call in GEOGRAPHIC_CALLS],

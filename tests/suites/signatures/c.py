@@ -31,11 +31,14 @@ class C(Program):
         "global": Named("USED $t ${n}_g = $v; KEEP void $n(void) { ${n}_g++; }", "$n();", "${n}_g"),
         "static": Named("USED static $t ${n}_g = $v; KEEP void $n(void) { ${n}_g++; }", "$n();",
                         "${n}_g"),
-        "local static": Named("KEEP void $n(void) { static $t s = $v; calls = s++; }", "$n();", "s"),
-        "matrix": Named("USED $t ${n}_g[2][3] = $m; KEEP void $n(void) { ${n}_g[1][1]++; }", "$n();",
-                        "${n}_g[$i][$j]"),
-        "pointer to rows": Named("USED $t ${n}_g[2][3] = $m; KEEP void $n($t m[][3]) { m[1][1]++; }",
-                                 "$n(${n}_g + idle);", "m[$i][$j]"),
+        "local static": Named(
+            "KEEP void $n(void) { static $t s = $v; calls = s++; }", "$n();", "s"),
+        "matrix": Named(
+            "USED $t ${n}_g[2][3] = $m; KEEP void $n(void) { ${n}_g[1][1]++; }", "$n();",
+            "${n}_g[$i][$j]"),
+        "pointer to rows": Named(
+            "USED $t ${n}_g[2][3] = $m; KEEP void $n($t m[][3]) { m[1][1]++; }",
+            "$n(${n}_g + idle);", "m[$i][$j]"),
         "path": Named("USED struct ${n}_s { char c; $t m[2][3]; } ${n}_g = {0, $m};\n"
                       "KEEP void $n(struct ${n}_s *p) { p->c++; }", "$n(&${n}_g + idle);",
                       "p->m[$i][$j]"),
@@ -119,20 +122,24 @@ class C(Program):
 
 class Cxx(C):
     NAME, SUFFIX, FLAGS = "C++", "cc", f"{C.FLAGS} -std=gnu++17"
-    COMMANDS = commands(["g++", "clang++"], OPTIONS) + commands(["clang++ -stdlib=libc++"], OPTIONS[:2])
+    COMMANDS = commands(["g++", "clang++"], OPTIONS)
+    COMMANDS += commands(["clang++ -stdlib=libc++"], OPTIONS[:2])
     QUICK = ["g++ -O0", "g++ -O2 -flto", "clang++ -O2", "clang++ -O0 -gsplit-dwarf"]
     STYLES = [style.replace("K&R", "method") for style in C.STYLES]
     SHAPES = C.SHAPES + ["std_complex", "std_array", "pair", "tuple", "derived"]
     NAMED = {
         **C.NAMED,
         "inner namespace": Named(
-            "USED $t ${n}_g; namespace ${n}_a { USED $t ${n}_g = $v; KEEP void $n() { ${n}_g++; } }",
+            "USED $t ${n}_g;\n"
+            "namespace ${n}_a { USED $t ${n}_g = $v; KEEP void $n() { ${n}_g++; } }",
             "${n}_a::$n();", "${n}_g", "${n}_a::$n"),
         "other namespace": Named(
-            "USED $t ${n}_g; namespace ${n}_a { USED $t ${n}_g = $v; } KEEP void $n() { ${n}_g++; }",
+            "USED $t ${n}_g; namespace ${n}_a { USED $t ${n}_g = $v; }\n"
+            "KEEP void $n() { ${n}_g++; }",
             "$n();", "${n}_a::${n}_g"),
         "static member": Named(
-            "struct ${n}_c { static $t s; KEEP static void $n() { s++; } }; USED $t ${n}_c::s = $v;",
+            "struct ${n}_c { static $t s; KEEP static void $n() { s++; } };\n"
+            "USED $t ${n}_c::s = $v;",
             "${n}_c::$n();", "s", "${n}_c::$n"),
         "member of a base": Named(
             "struct ${n}_a { char c; }; struct ${n}_b { $t b = $v; };\n"
@@ -140,10 +147,11 @@ class Cxx(C):
             "(&${n}_g)[idle].$n();", "b", "${n}_c::$n"),
         "template": Named("USED $t ${n}_g = $v; template <class T> KEEP void $n(T &r) { r++; }",
                           "$n((&${n}_g)[idle]);", "r"),
-        "vector": Named("USED std::vector<$t> ${n}_g = $row; KEEP void $n(std::vector<$t> &v) { v[0]++; }",
+        "vector": Named("USED std::vector<$t> ${n}_g = $row;\n"
+                        "KEEP void $n(std::vector<$t> &v) { v[0]++; }",
                         "$n((&${n}_g)[idle]);", "v[$j]"),
     }
-    HEAD = "".join(f"#include <{name}>\n" for name in ("array", "complex", "tuple", "vector")) + C.HEAD
+    HEAD = "#include <array>\n#include <complex>\n#include <tuple>\n#include <vector>\n" + C.HEAD
     ZERO = "{}"
 
     def instance(self, template, arguments, values):

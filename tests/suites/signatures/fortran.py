@@ -22,13 +22,15 @@ class Fortran(Program):
     NAMED = {
         "module variable": in_module("$t :: g = $v", "", "", "", "g"),
         "module's matrix": in_module(f"$t :: g(2, 3) = {MATRIX}", "", "", "", "g($i1,$j1)"),
-        "lower bounds": in_module(f"$t :: g(2, 3) = {MATRIX}", "a", "$t :: a(0:1, 0:2)", "g", "a($i,$j)"),
+        "lower bounds": in_module(
+            f"$t :: g(2, 3) = {MATRIX}", "a", "$t :: a(0:1, 0:2)", "g", "a($i,$j)"),
         "assumed size": in_module("$t :: g(3) = $row", "a", "$t :: a(*)", "g", "a($j1)"),
         "leading dimension": in_module(f"$t :: g(2, 3) = {MATRIX}\ninteger :: two = 2", "a, n",
                                        "integer :: n\n$t :: a(n, *)", "g, two", "a($i1,$j1)"),
         "assumed shape": in_module("$t :: g(3) = $row", "a", "$t :: a(:)", "g", "a($j1)"),
-        "component": in_module("type s\ninteger(1) :: c\n$t :: r(3)\nend type\ntype(s) :: g = s(0, $row)",
-                               "p", "type(s) :: p", "g", "p%r($j1)"),
+        "component": in_module(
+            "type s\ninteger(1) :: c\n$t :: r(3)\nend type\ntype(s) :: g = s(0, $row)",
+            "p", "type(s) :: p", "g", "p%r($j1)"),
         "external, in capitals": Named(
             "SUBROUTINE $N(A)\n$t :: A\nA = A + 1\nEND SUBROUTINE",
             "block\n$t :: g = $v\ncall $n(g)\nend block", "A", "$N"),

@@ -17,10 +17,12 @@ class Go(Program):
     STYLES = ["one result", "results", "named results", "grows"]
 
     NAMED = {
-        "package variable": Named("var ${n}_g $t = $v\n//go:noinline\nfunc $n() { ${n}_g++ }", "$n()",
-                                  "${n}_g"),
-        "matrix": Named("var ${n}_g = [2][3]$t$m\n//go:noinline\nfunc $n() { ${n}_g[1][1]++ }", "$n()",
-                        "main.${n}_g[$i][$j]"),
+        "package variable": Named(
+            "var ${n}_g $t = $v\n//go:noinline\nfunc $n() { ${n}_g++ }", "$n()",
+            "${n}_g"),
+        "matrix": Named(
+            "var ${n}_g = [2][3]$t$m\n//go:noinline\nfunc $n() { ${n}_g[1][1]++ }", "$n()",
+            "main.${n}_g[$i][$j]"),
         "slice": Named("//go:noinline\nfunc $n(s []$t) { s[0]++ }", "$n([]$t$row)", "s[$j]"),
         "method": Named("type ${n}_s struct { c int8; m $t }\n//go:noinline\n"
                         "func (s ${n}_s) $n() $t { return s.m }", "${n}_s{1, $v}.$n()", "s.m",

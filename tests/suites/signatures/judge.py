@@ -20,9 +20,10 @@ def judge_hit(leaves, text):
     right, wrong = set(), []
     shown = dict(fields(text))
     for name, value in shown.items():
-        # A struct of integers is also shown as its first word. A tuple starts with its last element.
+        # A struct of integers also has its first word, which in a tuple is its last element.
         leaf = next((leaf for leaf in leaves if f"{leaf}_".startswith(f"{name}_")), None)
-        if value in ("(fault)", "(address)") or (leaf != name and leaf in shown and leaf.endswith("_0")):
+        is_word_of_tuple = leaf != name and leaf in shown and leaf.endswith("_0")
+        if value in ("(fault)", "(address)") or is_word_of_tuple:
             continue
         if not leaf:
             wrong.append(f"{name}={value} was not passed")

@@ -91,5 +91,5 @@ class Program:
     def expect(self, name, style, args, results, calls=1):
         for event, where, ask, values in ((name, "", "$params", args),
                                           (f"{name}__return", "%return", "$retval", results)):
-            self.probes[event] = Probe(f"{name}={self.PREFIX}{name}{where} {ask}", leaves_of(values),
-                                       calls, style, self.PREFIX + name, ask)
+            self.probes[event] = Probe(f"{name}={self.PREFIX}{name}{where} {ask}",
+                                       leaves_of(values), calls, style, self.PREFIX + name, ask)

@@ -21,7 +21,8 @@ class Rust(Program):
         "reference": Named("#[inline(never)] fn $n(r: &$t) { hide(r); }", "$n(hide(&$v));", "r"),
         "matrix": Named("#[inline(never)] fn $n(m: &[[$t; 3]; 2]) { hide(m); }", "$n(hide(&$m));",
                         "m[$i][$j]"),
-        "slice": Named("#[inline(never)] fn $n(s: &[$t]) { hide(s); }", "$n(hide(&$row[..]));", "s[$j]"),
+        "slice": Named(
+            "#[inline(never)] fn $n(s: &[$t]) { hide(s); }", "$n(hide(&$row[..]));", "s[$j]"),
         "generic": Named("#[inline(never)] fn $n<T: Copy>(t: (u8, T)) { hide(t); }",
                          "$n(hide((1, $v)));", "t.1"),
         "method": Named("struct ${n}_s { c: u8, m: $t }\n"

@@ -47,8 +47,8 @@ static int add_variable(struct probe_trace_event *tev, struct value *value,
 		return err < 0 ? err : arg->implied;
 	/* The last part of t.0 is no name for a field. */
 	if (!arg->name || isdigit(*arg->name))
-		scnprintf(value->name, sizeof(value->name), "%s%s%s", arg->var, arg->name ? "_" : "",
-			  arg->name ?: "");
+		scnprintf(value->name, sizeof(value->name), "%s%s%s", arg->var,
+			  arg->name ? "_" : "", arg->name ?: "");
 	if (!die_peeled_type(variable, &value->type)) {
 		value->scalars.damaged = true;
 		return value__append(value, tev) ?: 1;
@@ -150,7 +150,8 @@ int probe_x86__add_arg(struct probe_trace_event *tev, struct perf_probe_arg *arg
 		.language = die_language(scope), .cast = arg->type, .implied = arg->implied,
 	};
 
-	function->as_called = point->function && !point->line && !point->lazy_line && !point->offset;
+	function->as_called = point->function && !point->line && !point->lazy_line &&
+			      !point->offset;
 	strlcpy(value.name, arg->name ?: "", sizeof(value.name));
 	if (point->retprobe && !strcmp(arg->var, "$retval")) {
 		/* A pattern may match functions that return nothing. */

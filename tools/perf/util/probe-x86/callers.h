@@ -13,7 +13,7 @@ struct callers {
 	bool address_is_taken;
 	/* Those of AX, DX, XMM0 and XMM1 that some caller takes from it, by DWARF's numbers */
 	u32 registers;
-	/* It ends by copying a register to AX, as it does with the address of a result in memory. */
+	/* It ends by copying a register to AX, as with the address of a result in memory. */
 	bool returns_address;
 };
 

@@ -64,7 +64,8 @@ struct effects code_insn__effects(const struct code_insn *insn)
 					       &decoded, operands)))
 		return UNKNOWN_EFFECTS;
 
-	for (const ZydisDecodedOperand *op = operands; op < operands + decoded.operand_count; op++) {
+	for (int i = 0; i < decoded.operand_count; i++) {
+		const ZydisDecodedOperand *op = &operands[i];
 		u64 reg = op->type == ZYDIS_OPERAND_TYPE_REGISTER ? bit_of(op->reg.value) : 0;
 		u64 read = op->actions & ZYDIS_OPERAND_ACTION_MASK_READ ? reg : 0;
 		bool writes = op->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;

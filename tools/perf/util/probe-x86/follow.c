@@ -172,7 +172,9 @@ static bool find_member(Dwarf_Die *type, const char *name, struct member *found)
 	}
 
 	die_for_each_child(type, &child) {
-		if ((dwarf_tag(&child) != DW_TAG_inheritance && dwarf_tag(&child) != DW_TAG_member) ||
+		int tag = dwarf_tag(&child);
+
+		if ((tag != DW_TAG_inheritance && tag != DW_TAG_member) ||
 		    *die_member_name(type, &child, text) || ++found->types_seen > MAX_TYPES_SEEN)
 			continue;
 
@@ -271,7 +273,7 @@ static int keep_part(struct value *value, struct perf_probe_arg_field *field)
 			struct scalar part = scalars->scalar[i];
 
 			*part.name = '\0';
-			*scalars = (struct scalars) { .scalar = { part }, .nr = 1, .size = part.size };
+			*scalars = (struct scalars) { { part }, .nr = 1, .size = part.size };
 			return 0;
 		}
 	}

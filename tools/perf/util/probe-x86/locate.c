@@ -167,8 +167,9 @@ void value__locate(struct value *value, Dwarf_Die *variable, bool at_start,
 
 		locate(&earlier, variable, at_start, function, insn.address);
 		for (struct piece *p = location->piece; p < location->piece + location->nr; p++) {
-			if (p->kind != PIECE_NONE &&
-			    !is_untouched(p, location__piece_at(&earlier.location, p->start), &effects))
+			const struct piece *was = location__piece_at(&earlier.location, p->start);
+
+			if (p->kind != PIECE_NONE && !is_untouched(p, was, &effects))
 				*p = (struct piece) { PIECE_NONE, p->start, p->size,
 						      .reason = REASON_GONE };
 		}

@@ -422,7 +422,8 @@ void location__of_variable(struct location *location, Dwarf_Die *variable,
 	if (!dwarf_attr(variable, DW_AT_location, &attr)) {
 		if (dwarf_attr_integrate(variable, DW_AT_const_value, &attr))
 			return location__of_constant(location, &attr);
-		if (dwarf_hasattr(variable, DW_AT_declaration) && die_number(variable, DW_AT_external))
+		if (dwarf_hasattr(variable, DW_AT_declaration) &&
+		    die_number(variable, DW_AT_external))
 			return location__of_symbol(location, variable, function->code);
 		return location__none(location, REASON_GONE);
 	}

@@ -24,7 +24,7 @@ struct piece {
 	s64 number;
 	/* Of the register in @base, if it has one */
 	unsigned int dwarf_nr;
-	/* If it is in the caller's frame, or its address is: one more than the offset of that slot */
+	/* If it or its address is in the caller's frame: one more than the offset there */
 	u64 slot;
 	/* struct pt_regs does not hold the register. */
 	bool extended;

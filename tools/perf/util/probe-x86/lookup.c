@@ -101,7 +101,7 @@ static int fit_of(struct search *search, Dwarf_Die *variable)
 
 	for (const char *at = search->name; (at = strstr(at, "::")); at += 2)
 		depth--;
-	return depth >= 0 && common_scopes(scopes, search->scopes, min(depth, search->depth)) == depth ?
+	return common_scopes(scopes, search->scopes, min(depth, search->depth)) == depth ?
 	       OUTER_SCOPE + depth : OTHER_SCOPE;
 }
 
@@ -117,8 +117,9 @@ static bool is_same_global(Dwarf_Die *a, Dwarf_Die *b)
 	Dwarf_Die of_a[MAX_OUTER_SCOPES], of_b[MAX_OUTER_SCOPES];
 	int depth = die_get_outer_scopes(a, of_a);
 
-	return (a->cu == b->cu || die_number(a, DW_AT_external) || !has_place(a) || !has_place(b)) &&
-	       die_compare_name(a, dwarf_diename(b)) && die_get_outer_scopes(b, of_b) == depth &&
+	if (a->cu != b->cu && !die_number(a, DW_AT_external) && has_place(a) && has_place(b))
+		return false;
+	return die_compare_name(a, dwarf_diename(b)) && die_get_outer_scopes(b, of_b) == depth &&
 	       common_scopes(of_a, of_b, depth) == depth;
 }
 
@@ -301,12 +302,15 @@ static int find_go_global(struct lookup *lookup, const char *first, Dwarf_Die *s
 /* In Clang's lambda, the object around it is a member that is also named "this". */
 static bool find_in_this(struct lookup *lookup, struct perf_probe_arg *arg)
 {
-	static char this[] = "this";
 	Dwarf_Die type = lookup->variable;
+	char *this = (char *)"this";
 
 	lookup->path[0] = (struct perf_probe_arg_field) { &lookup->path[1], this, .ref = true };
 	lookup->path[1] = (struct perf_probe_arg_field) { arg->field, arg->var, .ref = true };
-	for (int i = 1; i >= 0 && die_peeled_type(&type, &type) && die_peeled_type(&type, &type); i--) {
+	for (int i = 1; i >= 0; i--) {
+		/* The pointer, and then its class */
+		if (!die_peeled_type(&type, &type) || !die_peeled_type(&type, &type))
+			break;
 		if (die_find_named_member(&type, arg->var, &type)) {
 			lookup->field = &lookup->path[i];
 			return true;

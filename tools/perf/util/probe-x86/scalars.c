@@ -218,7 +218,8 @@ const char *die_member_name(Dwarf_Die *holder, Dwarf_Die *member, char text[SCAL
 	for (size_t i = 0; i < ARRAY_SIZE(known); i++) {
 		if (strcmp(name, known[i].member) || !strstarts(die_name(holder), known[i].holder))
 			continue;
-		scnprintf(text, SCALAR_NAME_LEN, "%d", atoi(die_name(holder) + strlen(known[i].holder)));
+		scnprintf(text, SCALAR_NAME_LEN, "%d",
+			  atoi(die_name(holder) + strlen(known[i].holder)));
 		return known[i].name ?: text;
 	}
 	/* Rust's tuples */

@@ -143,8 +143,9 @@ static bool follow_got(struct probe_code *code, const struct code_insn *insn,
 
 	/* A pointer of the program's own may have a relocation too, but can change. */
 	got.entry = code_insn__rip_operand(insn);
-	if (!(is_in_section(code, got.entry, ".got") || is_in_section(code, got.entry, ".got.plt")) ||
-	    !probe_code__relocation(code, &got))
+	if (!is_in_section(code, got.entry, ".got") && !is_in_section(code, got.entry, ".got.plt"))
+		return false;
+	if (!probe_code__relocation(code, &got))
 		return false;
 	if (got.type == R_X86_64_IRELATIVE || got.is_ifunc)
 		return add_variants(code, got.target, callees);

@@ -40,7 +40,8 @@ bool function_copies__may_be_in(const struct function_copies *copies, Dwarf_Die 
 			return true;
 	}
 	/* These two inline any function anywhere. */
-	return !copies->nr || dwarf_srclang(unit) == DW_LANG_Rust || dwarf_srclang(unit) == DW_LANG_Go;
+	return !copies->nr || dwarf_srclang(unit) == DW_LANG_Rust ||
+	       dwarf_srclang(unit) == DW_LANG_Go;
 }
 
 bool die_refers_to_other_units(Dwarf_Die *unit)
@@ -50,7 +51,8 @@ bool die_refers_to_other_units(Dwarf_Die *unit)
 	Dwarf_Off at = 0;
 	size_t size;
 
-	for (; (abbrev = dwarf_getabbrev(unit, at, &size)) && abbrev != DWARF_END_ABBREV; at += size) {
+	while ((abbrev = dwarf_getabbrev(unit, at, &size)) && abbrev != DWARF_END_ABBREV) {
+		at += size;
 		for (size_t i = 0; !dwarf_getabbrevattr(abbrev, i, &name, &form, NULL); i++) {
 			if (name == DW_AT_abstract_origin &&
 			    (form < DW_FORM_ref1 || form > DW_FORM_ref_udata))

@@ -97,13 +97,14 @@ static int add_operand(struct xregs_condition *cond, const char *text)
 
 static int parse_operands(struct xregs_condition *cond)
 {
+	const char *separators = cond->passing == LANE_EQUAL ? "," : "";
 	char *copy = strdup(cond->operands), *rest = copy;
 	int err = copy ? 0 : -ENOMEM;
 
 	cond->classes = 0;
 	cond->nr_numbers = 0;
 	while (rest && !err)
-		err = add_operand(cond, strim(strsep(&rest, cond->passing == LANE_EQUAL ? "," : "")));
+		err = add_operand(cond, strim(strsep(&rest, separators)));
 	free(copy);
 	return err;
 }

@@ -239,8 +239,8 @@ int xregs_key__check(const struct xregs_key *key, struct evlist *evlist, const c
 		if (!type)
 			continue;
 		if (key->ending == XREGS_KEY_CLASS && type->kind != 'f')
-			return xregs__mistake("%s: %s is no float in %s, and so has no class.", user,
-					      name, evsel__name(evsel));
+			return xregs__mistake("%s: %s is no float in %s, and so has no class.",
+					      user, name, evsel__name(evsel));
 		if (key->lane_is_implied ? lanes > 1 :
 		    key->lane != XREGS_ANY_LANE && key->lane >= lanes)
 			return xregs__mistake("%s: choose an element from %s.0 to %s.%u, or %s.any.",
