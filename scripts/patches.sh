@@ -20,7 +20,7 @@ tested_version() {
 
 # The first word of each line of a list that people edit, less its comments.
 entries() {
-	awk '{ sub(/^\357\273\277/, ""); sub(/#.*|\r/, "") } NF { print $1 }' "$1"
+	tr '\r' '\n' <"$1" | awk '{ sub(/^\357\273\277/, ""); sub(/#.*/, "") } NF { print $1 }'
 }
 
 # All topics in order, or those in TOPICS and those that their cover letters say they need.
