@@ -34,7 +34,16 @@ pub fn boxed(b: &Box<[i64; 3]>) -> i64 {
     unsafe { LIMIT += black_box(b)[1]; LIMIT }
 }
 
+#[inline(never)]
+fn zeroed(n: i64, mut sum: i64) -> i64 {
+    let old = sum;
+    sum = 0;
+    for _ in 0..n { sum += black_box(1); }
+    sum + old
+}
+
 fn main() {
+    black_box(zeroed(black_box(3), black_box(50)));
     unsafe { LIMIT += boxed(black_box(&Box::new([7, 8, 9]))); black_box(&LIMIT); }
     black_box(norm(black_box(&Point { x: 3.0, y: 4.0 })));
     black_box(luma(black_box(Rgb { r: 0.5, g: 0.25, b: 0.125 }), black_box(3.0)));

@@ -2,7 +2,7 @@
 /* The x86-64 psABI, and the register ABI that Go has had since 1.17. */
 #include <dwarf.h>
 #include <string.h>
-#include <linux/bits.h>
+#include <linux/bitops.h>
 #include <linux/kernel.h>
 #include <linux/log2.h>
 
@@ -335,21 +335,80 @@ bool location__of_parameter(struct location *location, struct probe_function *fu
 	return true;
 }
 
+/* The registers for arguments that @location uses, as bits in the order in which they are taken */
+static unsigned int argument_registers(const struct location *location, bool sse, u64 written)
+{
+	unsigned int nr = sse ? 8 : ARRAY_SIZE(psabi_arguments), used = 0;
+
+	for (const struct piece *p = location->piece; p < location->piece + location->nr; p++) {
+		for (unsigned int i = 0; p->kind != PIECE_NONE && i < nr; i++) {
+			if (piece__is_in(p, BIT(sse ? DWARF_XMM0 + i : psabi_arguments[i]) & ~written))
+				used |= BIT(i);
+		}
+	}
+	return used;
+}
+
+static bool is_one_number(Dwarf_Die *type)
+{
+	return dwarf_tag(type) == DW_TAG_base_type && die_type_size(type) <= 8;
+}
+
+/* LLVM may drop or split a function's arguments, but keeps their order and skips no register. */
+static bool is_out_of_order(unsigned int own, bool sse, struct probe_function *function,
+			    Dwarf_Die *parameter, u64 address, u64 written)
+{
+	struct location location;
+	Dwarf_Die child, type;
+	bool is_later = false;
+	/* The address of a result may come first, and so does what a Rust closure has captured. */
+	bool may_skip = (die_peeled_type(&function->die, &type) && !is_one_number(&type)) ||
+			*die_name(&function->die) == '{';
+	int nr_earlier = 0;
+
+	die_for_each_child(&function->die, &child) {
+		unsigned int other;
+
+		if (child.addr == parameter->addr) {
+			if (!may_skip && ffs(own) - 1 > nr_earlier)
+				return true;
+			is_later = true;
+			continue;
+		}
+		may_skip |= dwarf_tag(&child) == DW_TAG_GNU_formal_parameter_pack;
+		if (dwarf_tag(&child) != DW_TAG_formal_parameter)
+			continue;
+
+		location__of_variable(&location, &child, function, address);
+		other = argument_registers(&location, sse, written);
+		if (other && (is_later ? ffs(other) <= fls(own) : fls(other) >= ffs(own)))
+			return true;
+		may_skip |= !die_peeled_type(&child, &type) || !is_one_number(&type);
+		nr_earlier++;
+	}
+	return false;
+}
+
 bool location__is_not_as_passed(const struct location *location, struct probe_function *function,
-				Dwarf_Die *parameter, u64 written)
+				Dwarf_Die *parameter, u64 address, u64 written)
 {
 	struct location rule = { .nr = 0 };
 
-	if (!function->by_llvm || function->abi != ABI_NORMAL || function->may_lack_arguments ||
-	    !has_c_arguments(function))
+	if (function->abi != ABI_NORMAL)
 		return false;
+	if (!function->may_lack_arguments && has_c_arguments(function))
+		assign_all(function, parameter, &rule);
 
-	assign_all(function, parameter, &rule);
+	for (int sse = 0; !rule.nr && sse < 2; sse++) {
+		unsigned int own = argument_registers(location, sse, written);
+
+		if (own && is_out_of_order(own, sse, function, parameter, address, written))
+			return true;
+	}
 	for (const struct piece *p = location->piece; rule.nr && p < location->piece + location->nr;
 	     p++) {
-		if (p->kind == PIECE_CONSTANT ||
-		    (!p->slot && !piece__is_in(p, written | BIT(DWARF_SP)) &&
-		     !pieces_agree(p, location__piece_at(&rule, p->start), p->start)))
+		if (!p->slot && !piece__is_in(p, written | BIT(DWARF_SP)) &&
+		    !pieces_agree(p, location__piece_at(&rule, p->start), p->start))
 			return true;
 	}
 	return false;

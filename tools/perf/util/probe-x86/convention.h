@@ -18,11 +18,11 @@
 bool location__of_parameter(struct location *location, struct probe_function *function,
 			    Dwarf_Die *parameter);
 /*
- * Does LLVM's DWARF have @parameter where no caller has put it, and not in one of the
- * registers that the function has @written since its entry?
+ * Is @location, which DWARF gives @parameter at @address, one where no caller can have put
+ * it? The registers that the function has @written since its entry do not count.
  */
 bool location__is_not_as_passed(const struct location *location, struct probe_function *function,
-				Dwarf_Die *parameter, u64 written);
+				Dwarf_Die *parameter, u64 address, u64 written);
 /* For all languages but Go, whose results are parameters. */
 void location__of_result(struct location *location, struct probe_function *function);
 

@@ -175,8 +175,18 @@ void value__locate(struct value *value, Dwarf_Die *variable, bool at_start,
 		}
 		written |= effects.written;
 	}
-	if (location__is_not_as_passed(location, function, variable, written))
+	if (!function->by_llvm)
+		return;
+
+	/* If an assignment to a parameter takes no instruction, LLVM forgets the argument. */
+	if (location__is_not_as_passed(location, function, variable, address, written))
 		location__none(location, REASON_ASSIGNED);
+	for (struct piece *p = location->piece; p < location->piece + location->nr; p++) {
+		if (p->kind == PIECE_CONSTANT || p->kind == PIECE_ADDRESS)
+			*p = (struct piece) { PIECE_NONE, p->start, p->size,
+					      .reason = p->kind == PIECE_CONSTANT ? REASON_CONSTANT :
+										    REASON_ASSIGNED };
+	}
 }
 
 static bool is_wanted(Dwarf_Die *parameter, const struct perf_probe_event *pev)

@@ -10,6 +10,8 @@
 	R(NOT_STORED,	"the function has yet to store it; probe a line of its body")		\
 	R(ASSIGNED,	"the function changes it at once, and DWARF has only the new value; "	\
 			"name the register, as in %di or %xmm0:f64")				\
+	R(CONSTANT,	"DWARF has a constant, which may be the argument or what the function "	\
+			"assigns at once; probe a line of its body, or the caller")		\
 	R(AMBIGUOUS,	"DWARF does not tell if the stack has it or its address; probe the "	\
 			"caller")								\
 	R(SPLIT,	"it is in several pieces; name an element or a member")			\

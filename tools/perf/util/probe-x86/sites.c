@@ -2,10 +2,13 @@
 /*
  * A return probe replaces the return address on the stack. That kills a program
  * which reads it: an exception's unwinder, Go's runtime when a stack grows, and
- * setjmp(), which keeps it for later. In those cases, probe the function's return
- * instructions instead.
+ * setjmp(), which keeps it for later.
+ *
+ * In those cases, probe the instructions that leave the function. The stack is
+ * there as on entry, so a return probe works, and nothing can throw before it
+ * fires. Go's runtime can look at any time, so it gets plain probes, as do
+ * setjmp() and its kin.
  */
-#include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,193 +22,27 @@
 #include "../probe-finder.h"
 #include "../string2.h"
 #include "../symbol.h"
-#include "code.h"
+#include "exits.h"
 #include "sites.h"
-
-#define MAX_CALLEES	256
 
 struct sites {
 	struct probe_code *code;
-	bool go, has_exceptions;
+	enum exception_source exceptions;
+	bool go;
 	struct probe_trace_event *tevs;
 	int nr;
 };
 
-static bool matches_any(const char *name, const char * const *patterns)
-{
-	while (*patterns && !strglobmatch(name, *patterns))
-		patterns++;
-	return *patterns;
-}
-
-static bool has_exceptions(struct probe_code *code)
-{
-	static const char * const signs[] = {
-		"__cxa_throw", "__gxx_personality_v0", "rust_eh_personality", "_Z*", NULL
-	};
-	static const unsigned int tables[] = { SHT_DYNSYM, SHT_SYMTAB };
-	GElf_Shdr header;
-	GElf_Sym symbol;
-
-	for (size_t table = 0; table < ARRAY_SIZE(tables); table++) {
-		Elf_Data *symbols = probe_code__section(code, tables[table], &header);
-
-		for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
-			const char *name = elf_strptr(code->image.elf, header.sh_link,
-						      symbol.st_name) ?: "";
-
-			/* _ZGV is a vector variant of a C function. */
-			if ((matches_any(name, signs) && !strstarts(name, "_ZGV")) ||
-			    (symbol.st_shndx == SHN_UNDEF &&
-			     !strcmp(name, "_Unwind_RaiseException")))
-				return true;
-		}
-	}
-	return false;
-}
-
-struct callees {
-	u64 address[MAX_CALLEES];
-	int nr;
-};
-
-static bool add_callee(struct callees *callees, u64 address)
-{
-	for (int i = 0; i < callees->nr; i++) {
-		if (callees->address[i] == address)
-			return true;
-	}
-	if (callees->nr == MAX_CALLEES)
-		return false;
-	callees->address[callees->nr++] = address;
-	return true;
-}
-
-static bool is_in_section(struct probe_code *code, u64 address, const char *name)
-{
-	GElf_Shdr section;
-	GElf_Ehdr header;
-
-	return gelf_getehdr(code->image.elf, &header) &&
-	       elf_section_by_name(code->image.elf, &header, &section, name, NULL) &&
-	       address - section.sh_addr < section.sh_size;
-}
-
-/* An IFUNC's resolver takes the address of each variant. */
-static bool add_variants(struct probe_code *code, u64 resolver, struct callees *callees)
-{
-	struct code_function function;
-	struct code_insn insn;
-	bool any = false;
-
-	if (!probe_code__function(code, resolver, &function))
-		return false;
-
-	probe_code__for_each_insn(code, insn, function.start, function.end) {
-		if (code_insn__lea_target(&insn) - code->text >= code->text_size)
-			continue;
-		if (!add_callee(callees, code_insn__lea_target(&insn)))
-			return false;
-		any = true;
-	}
-	return any;
-}
-
-/* Of other libraries, only the C library is known, as perf has it too. */
-static bool import_cannot_throw(struct probe_code *code, const char *name)
-{
-	/* These unwind the stack, or call the program back. */
-	static const char * const throwers[] = {
-		"__cxa_*", "*qsort*", "bsearch*", "*_once*", "pthread_exit", "thrd_exit",
-		"pthread_testcancel", "?search", "?find", "twalk*", "*ftw*", "scandir*", "dl*", NULL
-	};
-	void *address = dlsym(RTLD_DEFAULT, name);
-	GElf_Sym symbol;
-	Dl_info found;
-
-	if (!address || !dladdr(address, &found))
-		return false;
-	/* A thread that is cancelled unwinds from most calls that can wait. */
-	return strstr(found.dli_fname, "/libm.") ||
-	       (strstr(found.dli_fname, "/libc.") && !matches_any(name, throwers) &&
-		!probe_code__global(code, "pthread_cancel", &symbol));
-}
-
-/* Follow "call *entry(%rip)" or such a jump, as in the PLT. Return false if it may throw. */
-static bool follow_got(struct probe_code *code, const struct code_insn *insn,
-		       struct callees *callees)
-{
-	const u8 *opcode = insn->bytes + (insn->next - insn->address) - 6;
-	struct code_relocation got = { .entry = 0 };
-
-	if (opcode < insn->bytes || opcode[0] != 0xff || (opcode[1] & 0xc7) != 5)
-		return false;
-
-	/* A pointer of the program's own may have a relocation too, but can change. */
-	got.entry = code_insn__rip_operand(insn);
-	if (!is_in_section(code, got.entry, ".got") && !is_in_section(code, got.entry, ".got.plt"))
-		return false;
-	if (!probe_code__relocation(code, &got))
-		return false;
-	if (got.type == R_X86_64_IRELATIVE || got.is_ifunc)
-		return add_variants(code, got.target, callees);
-	/* An undefined function has an address, that of its stub, if the program takes it. */
-	return is_in_section(code, got.target, ".text") ? add_callee(callees, got.target) :
-	       import_cannot_throw(code, got.name);
-}
-
-/* The function at @address, or its stub in the PLT up to the first jump. */
-static bool find_callee(struct probe_code *code, u64 address, struct code_function *function)
-{
-	struct code_insn insn;
-
-	if (address - code->text < code->text_size)
-		return probe_code__function(code, address, function);
-
-	probe_code__for_each_insn(code, insn, address, address + 8) {
-		*function = (struct code_function) { .start = address, .end = insn.next };
-		if (insn.kind == INSN_JUMP)
-			return true;
-	}
-	return false;
-}
-
-/* Follow the calls from @entry on. What cannot be followed may throw. */
-static bool may_throw(struct probe_code *code, u64 entry)
-{
-	struct callees callees = { { entry }, 1 };
-	struct code_function function;
-	struct code_insn insn;
-
-	for (int i = 0; i < callees.nr; i++) {
-		if (!find_callee(code, callees.address[i], &function))
-			return true;
-
-		probe_code__for_each_insn(code, insn, function.start, function.end) {
-			if (insn.kind == INSN_OTHER || insn.kind == INSN_RETURN ||
-			    (insn.target >= function.start && insn.target < function.end))
-				continue;
-			if (!(insn.target ? add_callee(&callees, insn.target) :
-					    follow_got(code, &insn, &callees)))
-				return true;
-		}
-		if (insn.next < function.end)
-			return true;
-	}
-	return false;
-}
-
-static bool needs_return_address(struct sites *sites, const struct code_function *function)
+static bool reads_return_address(struct sites *sites, const struct code_function *function)
 {
 	static const char * const readers[] = {
 		"*setjmp", "*getcontext", "*swapcontext", "*vfork", "_Unwind_*", NULL
 	};
 
-	return sites->go || matches_any(function->name, readers) ||
-	       (sites->has_exceptions && may_throw(sites->code, function->start));
+	return sites->go || strglobmatch_any(function->name, readers);
 }
 
-/* At a return instruction, the kernel's name for the result does not exist. */
+/* In a plain probe, the kernel's name for the result does not exist. */
 static void rename_retval(struct probe_trace_arg *arg)
 {
 	char *at = arg->value ? strstr(arg->value, "$retval") : NULL;
@@ -245,14 +82,15 @@ static int copy_probe(struct probe_trace_event *tev, const struct probe_trace_ev
 			.value = copy_text(arg->value, &err),
 			.type  = copy_text(arg->type, &err),
 		};
-		rename_retval(&tev->args[tev->nargs]);
 	}
 	return err;
 }
 
-/* With @at_return, add a copy of @model. Else take @model itself, and leave it empty. */
+/* What add_site() makes of its model. With ITSELF, it leaves the model empty. */
+enum site_kind { ITSELF, COPY, PLAIN_COPY };
+
 static int add_site(struct sites *sites, struct probe_trace_event *model, u64 address,
-		    bool at_return)
+		    enum site_kind kind)
 {
 	struct probe_trace_event *tev = reallocarray(sites->tevs, sites->nr + 1, sizeof(*tev));
 	int err = 0;
@@ -262,65 +100,73 @@ static int add_site(struct sites *sites, struct probe_trace_event *model, u64 ad
 
 	sites->tevs = tev;
 	tev += sites->nr++;
-	if (at_return) {
-		err = copy_probe(tev, model);
-		tev->point.retprobe = false;
-	} else {
+	if (kind == ITSELF) {
 		*tev = *model;
 		memset(model, 0, sizeof(*model));
+	} else {
+		err = copy_probe(tev, model);
+	}
+	if (kind == PLAIN_COPY) {
+		tev->point.retprobe = false;
+		for (int i = 0; i < tev->nargs; i++)
+			rename_retval(&tev->args[i]);
 	}
 	tev->point.offset += address - sites->code->text_bias - tev->point.address;
 	tev->point.address = address - sites->code->text_bias;
 	return err;
 }
 
-/* Is the jump at @address made with the frame gone, as a call in tail position is? */
-static bool may_be_tail_call(struct probe_code *code, u64 address)
+/* GCC moves the code that rarely runs away from the rest of a function. */
+static bool leads_to_cold_part(struct sites *sites, const struct code_insn *jump,
+			       struct code_function *part)
 {
-	Dwarf_Frame *frame;
-	Dwarf_Op *cfa;
-	bool framed;
-	size_t nr;
+	struct code_function other;
 
-	if (dwarf_cfi_addrframe(code->cfi, address, &frame))
-		return true;
+	if (sites->go || !jump->target || !probe_code__function(sites->code, jump->target, &other) ||
+	    !(strstr(other.name, ".cold") || probe_code__has_frame(sites->code, jump->address)))
+		return false;
 
-	framed = !dwarf_frame_cfa(frame, &cfa, &nr) &&
-		 (nr != 1 || cfa->number != 7 /* RSP */ || cfa->number2 != 8);
-	free(frame);
-	return !framed;
+	*part = other;
+	return true;
 }
 
-/* Return -ENOTSUP if the function has another way out than its return instructions. */
-static int add_returns(struct sites *sites, struct probe_trace_event *model,
-		       const struct code_function *whole)
+/* From a tail call on, the return address can be replaced if the callee cannot throw. */
+static bool is_safe_tail_call(struct sites *sites, const struct code_function *function,
+			      const struct code_insn *jump)
 {
-	/* The function, and the part that GCC has moved away as rarely run */
-	struct code_function parts[2] = { *whole }, other;
+	struct code_function rest = { jump->address, jump->next, function->name, false };
+
+	return !jump->is_conditional && !reads_return_address(sites, function) &&
+	       !probe_code__has_frame(sites->code, jump->address) &&
+	       !probe_code__may_throw(sites->code, sites->exceptions, &rest);
+}
+
+/* Return -ENOTSUP if the function has a way out that cannot be probed. */
+static int add_exits(struct sites *sites, struct probe_trace_event *model,
+		     const struct code_function *whole)
+{
+	enum site_kind kind = reads_return_address(sites, whole) ? PLAIN_COPY : COPY;
+	struct code_function parts[2] = { *whole }, *cold = &parts[1];
 	struct code_insn insn;
-	int err = 0;
 
-	for (struct code_function *part = parts; part < parts + 2 && part->end; part++) {
+	for (struct code_function *part = parts; part <= cold && part->end; part++) {
 		probe_code__for_each_insn(sites->code, insn, part->start, part->end) {
-			if (insn.kind == INSN_RETURN)
-				err = add_site(sites, model, insn.address, true);
-			if (err)
-				return err;
-			if (insn.kind != INSN_JUMP ||
-			    (insn.target >= whole->start && insn.target < whole->end) ||
-			    (insn.target >= parts[1].start && insn.target < parts[1].end))
-				continue;
-
-			if (!insn.target) {
-				if (!sites->go && may_be_tail_call(sites->code, insn.address))
+			if (insn.kind == INSN_JUMP) {
+				if ((insn.target >= whole->start && insn.target < whole->end) ||
+				    (insn.target >= cold->start && insn.target < cold->end) ||
+				    (!cold->end && leads_to_cold_part(sites, &insn, cold)))
+					continue;
+				if (!insn.target && (sites->go ||
+						     !probe_code__may_be_tail_call(sites->code, part,
+										   &insn)))
+					continue;
+				if (!is_safe_tail_call(sites, whole, &insn))
 					return -ENOTSUP;
-			} else if (!parts[1].end &&
-				   probe_code__function(sites->code, insn.target, &other) &&
-				   strstr(other.name, ".cold")) {
-				parts[1] = other;
-			} else {
-				return -ENOTSUP;
+			} else if (insn.kind != INSN_RETURN) {
+				continue;
 			}
+			if (add_site(sites, model, insn.address, kind))
+				return -ENOMEM;
 		}
 		if (insn.next < part->end)
 			return -ENOTSUP;
@@ -356,18 +202,20 @@ static int add_sites(struct sites *sites, struct perf_probe_event *pev,
 	int before = sites->nr, err;
 
 	if (!probe_code__function(sites->code, address, &function) || function.start != address)
-		return add_site(sites, tev, address, false);
+		return add_site(sites, tev, address, ITSELF);
 
-	if (tev->point.retprobe && needs_return_address(sites, &function)) {
-		pr_debug("%s needs its return address; probing its return instructions.\n", name);
-		err = add_returns(sites, tev, &function);
+	if (tev->point.retprobe &&
+	    (reads_return_address(sites, &function) ||
+	     probe_code__may_throw(sites->code, sites->exceptions, &function))) {
+		pr_debug("%s needs its return address; probing its exits.\n", name);
+		err = add_exits(sites, tev, &function);
 		if (err != -ENOTSUP && (err || sites->nr > before))
 			return err;
 
 		while (sites->nr > before)
 			clear_probe_trace_event(&sites->tevs[--sites->nr]);
 		if (!probe_conf.force_add || sites->go) {
-			pr_err("Cannot probe %s%%return: a return probe can kill this program, and the function does not always end with a return instruction of its own.%s\n",
+			pr_err("Cannot probe %s%%return: a return probe can kill this program, and the function can end with a jump to code that may throw or is unknown.%s\n",
 			       name, sites->go ? "" : " If no exception or longjmp() passes it, use -f.");
 			return -ENOTSUP;
 		}
@@ -381,7 +229,7 @@ static int add_sites(struct sites *sites, struct perf_probe_event *pev,
 			return -ENOTSUP;
 		}
 	}
-	return add_site(sites, tev, address, false);
+	return add_site(sites, tev, address, ITSELF);
 }
 
 int probe_x86__make_safe(struct perf_probe_event *pev, struct probe_trace_event **tevs, int ntevs)
@@ -395,7 +243,8 @@ int probe_x86__make_safe(struct perf_probe_event *pev, struct probe_trace_event 
 	sites.go = gelf_getehdr(sites.code->image.elf, &header) &&
 		   elf_section_by_name(sites.code->image.elf, &header, &section, ".go.buildinfo",
 				       NULL);
-	sites.has_exceptions = pev->point.retprobe && has_exceptions(sites.code);
+	if (pev->point.retprobe)
+		sites.exceptions = probe_code__exception_source(sites.code, pev->target);
 
 	/* Of the functions that match a pattern, those that are refused are left out. */
 	for (int i = 0; i < ntevs && (!err || (pattern && err == -ENOTSUP)); i++)

@@ -20,6 +20,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include "../../../ui/ui.h"
 #include "../../debug.h"
 #include "../../time-utils.h"
 #include "../../xregs/names.h"
@@ -40,7 +41,6 @@ static struct {
 	const char **argv;
 	FILE *output;
 	bool json, fail;
-	sigset_t blocked;
 	struct sigaction on_child;
 	pid_t tracer;
 } command;
@@ -50,12 +50,6 @@ struct outcome {
 	int status;
 	bool tracer_stays;
 };
-
-/* Before main(), which blocks SIGWINCH */
-static void __attribute__((constructor)) note_blocked_signals(void)
-{
-	sigprocmask(SIG_SETMASK, NULL, &command.blocked);
-}
 
 static sigjmp_buf trapped;
 
@@ -107,7 +101,7 @@ static __noreturn void become_program(int traced)
 	restore_environment();
 	sigaction(SIGCHLD, &command.on_child, NULL);
 	trap_signals__filter_syscalls();
-	sigprocmask(SIG_SETMASK, &command.blocked, NULL);
+	sigprocmask(SIG_SETMASK, &initial_sigmask, NULL);
 	execvp(command.argv[0], (char **)command.argv);
 	pr_err("perf simd trap: cannot run %s: %m\n", command.argv[0]);
 	_exit(errno == ENOENT ? 127 : 126);
@@ -218,7 +212,7 @@ static int wait_for_outcome(int from_tracer)
 
 	for (size_t i = 0; i < ARRAY_SIZE(forwarded); i++)
 		signal(forwarded[i], forward);
-	sigprocmask(SIG_SETMASK, &command.blocked, NULL);
+	sigprocmask(SIG_SETMASK, &initial_sigmask, NULL);
 
 	if (readn(from_tracer, &outcome, sizeof(outcome)) != sizeof(outcome)) {
 		if (waitpid(command.tracer, &status, 0) > 0 && WIFSIGNALED(status))

@@ -44,13 +44,6 @@ struct chain {
 	int nr;
 };
 
-static bool matches_any(const char *text, const char * const *patterns)
-{
-	while (*patterns && !strglobmatch(text, *patterns))
-		patterns++;
-	return *patterns;
-}
-
 /* In a static program, libm is known by its names: __log_fma is a part of log. */
 static bool is_libm_function(const char *symbol)
 {
@@ -64,7 +57,7 @@ static bool is_libm_function(const char *symbol)
 	Dl_info found;
 
 	free(name);
-	return matches_any(symbol, helpers) ||
+	return strglobmatch_any(symbol, helpers) ||
 	       (address && dladdr(address, &found) && strstr(found.dli_fname, "/libm."));
 }
 
@@ -76,8 +69,8 @@ static bool is_library(const struct trap_frame *frame, const char *path)
 		"*/rustc*/library/*", "*/go*/src/math/*", NULL
 	};
 
-	return matches_any(frame->dso, files) ||
-	       (frame->line.file ? matches_any(path, sources) : is_libm_function(frame->function));
+	return strglobmatch_any(frame->dso, files) ||
+	       (frame->line.file ? strglobmatch_any(path, sources) : is_libm_function(frame->function));
 }
 
 static void add_frame(struct point *point, const char *function, const char *dso,
