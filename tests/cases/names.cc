@@ -26,10 +26,26 @@ KEEP std::complex<double> spin(std::complex<double> z) { return z + z; }
 
 volatile double one = 1, sink;
 
+template <typename T> KEEP T scaled(T x) { return x * one; }
+KEEP int scaled(int x) { return x + [&]() KEEP { return int(one); }(); }
+
+// Each has a destructor in several variants, which call each other.
+struct Base {
+	KEEP virtual ~Base() { sink = 1; }
+};
+
+struct Shared : virtual Base {
+	KEEP ~Shared() { sink = 2; }
+};
+
 int main(void)
 {
 	sink = phys::Body{ 2 * one }.energy(3 * one);
 	sink = pair(1.5 * one).y + mass;
 	sink = by_ref(2.5 * one);
+	sink = scaled(1 * one) + scaled(int(one));
+	Base *volatile objects[] = { new Base, new Shared };
+	delete objects[0];
+	delete objects[1];
 	sink = spin({ 3 * one, 4 * one }).imag();
 }

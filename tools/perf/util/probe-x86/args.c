@@ -17,11 +17,35 @@
 #include "locate.h"
 #include "lookup.h"
 
-bool probe_x86__is_continuation(struct probe_code *code, u64 address)
+bool probe_x86__counts_twice(Dwarf_Die *die, struct perf_probe_event *pev)
 {
-	struct code_function function;
+	/* What GCC splits off a function, and what Clang makes of a coroutine's later steps */
+	static const char * const parts[] = {
+		"*.part.*", "_Z*.resume", "_Z*.destroy", "_Z*.cleanup", NULL
+	};
+	const char *mangled = die_get_linkage_name(die) ?: "", *wanted = pev->point.function;
+	struct probe_function function;
+	struct code_function symbol;
+	Dwarf_Addr entry;
+	Dwarf_Die child;
 
-	return probe_code__function(code, address, &function) && strstr(function.name, ".part.");
+	if (!die_entrypc(die, &entry) && probe_code__function(pev->x86, entry, &symbol) &&
+	    strglobmatch_any(symbol.name, parts))
+		return true;
+	/* GCC's later steps of a coroutine */
+	die_for_each_child(die, &child) {
+		if (die_compare_name(&child, "frame_ptr") && die_number(die, DW_AT_artificial))
+			return true;
+	}
+	/* Go calls a generic function through a wrapper for each type. */
+	if (dwarf_hasattr(die, DW_AT_trampoline) && strchr(die_name(die), '['))
+		return !strchr(wanted, '[');
+	if (*die_name(die) != '~' || strstarts(wanted, "_Z"))
+		return false;
+
+	/* The destructor that also frees the object calls another, and so does Clang's D1. */
+	probe_function__init(&function, die, pev->x86);
+	return strglobmatch(mangled, function.by_llvm ? "*D[01]Ev" : "*D0Ev");
 }
 
 bool probe_x86__can_fetch(Dwarf_Die *variable, struct probe_finder *pf)

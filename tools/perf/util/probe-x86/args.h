@@ -11,8 +11,8 @@ struct probe_trace_event;
 
 /* Where to probe the start of @function so that DWARF finds its parameters. */
 u64 probe_x86__first_address(Dwarf_Die *function, struct perf_probe_event *pev);
-/* Is @address in the part that GCC has split off a function, which its first part calls? */
-bool probe_x86__is_continuation(struct probe_code *code, u64 address);
+/* Would a probe on @function count calls that one on another copy of it counts too? */
+bool probe_x86__counts_twice(Dwarf_Die *function, struct perf_probe_event *pev);
 bool probe_x86__can_fetch(Dwarf_Die *variable, struct probe_finder *pf);
 /*
  * Append the fetch arguments for @arg to @tev, which has room for MAX_PROBE_ARGS.

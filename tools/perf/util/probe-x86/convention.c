@@ -288,10 +288,14 @@ static bool assign_all(struct probe_function *function, Dwarf_Die *wanted, struc
 			left.general++, left.nr_general--;
 	}
 
+	/* So is the dictionary that tells a generic function its types. */
+	if (is_generic_go_function(function))
+		left.general++, left.nr_general--;
+
 	die_for_each_child(&function->die, &child) {
 		if (dwarf_tag(&child) == DW_TAG_GNU_formal_parameter_pack)
 			break;
-		if (dwarf_tag(&child) != DW_TAG_formal_parameter)
+		if (dwarf_tag(&child) != DW_TAG_formal_parameter || die_compare_name(&child, ".dict"))
 			continue;
 
 		if (is_go_result(function, &child) != in_results) {

@@ -6,6 +6,7 @@
 
 #include "../debug.h"
 #include "../dwarf-aux.h"
+#include "../string2.h"
 #include "function.h"
 
 #define DW_CC_LLVM_WIN64	0xc1
@@ -116,6 +117,12 @@ static u64 find_body(struct probe_function *function, Dwarf_Die *unit)
 	return second;
 }
 
+bool is_generic_go_function(struct probe_function *function)
+{
+	return function->language == LANG_GO &&
+	       strglobmatch(die_name(&function->die), "*\\[go.shape.*]");
+}
+
 static void judge_convention(struct probe_function *function, const char *producer)
 {
 	u64 convention = die_number(&function->die, DW_AT_calling_convention);
@@ -126,9 +133,10 @@ static void judge_convention(struct probe_function *function, const char *produc
 		return;
 
 	name = symbol.name;
-	/* An instance of a generic function has a hidden argument. */
+	/* A generic method or closure has a hidden argument, in a place that depends on Go's version. */
 	if (function->language == LANG_GO) {
-		if (strstr(producer, "regabi") && !strchr(die_name(&function->die), '['))
+		if (strstr(producer, "regabi") &&
+		    (!strchr(die_name(&function->die), '[') || is_generic_go_function(function)))
 			function->abi = ABI_NORMAL;
 		return;
 	}

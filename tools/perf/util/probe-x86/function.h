@@ -25,6 +25,8 @@ struct probe_function {
 };
 
 void probe_function__init(struct probe_function *function, Dwarf_Die *die, struct probe_code *code);
+/* Not a method, and not a closure within one */
+bool is_generic_go_function(struct probe_function *function);
 
 enum probe_language die_language(Dwarf_Die *die);
 /* An attribute that is a number, or 0. */
