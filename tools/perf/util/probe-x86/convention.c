@@ -295,7 +295,8 @@ static bool assign_all(struct probe_function *function, Dwarf_Die *wanted, struc
 	die_for_each_child(&function->die, &child) {
 		if (dwarf_tag(&child) == DW_TAG_GNU_formal_parameter_pack)
 			break;
-		if (dwarf_tag(&child) != DW_TAG_formal_parameter || die_compare_name(&child, ".dict"))
+		if (dwarf_tag(&child) != DW_TAG_formal_parameter ||
+		    die_compare_name(&child, ".dict"))
 			continue;
 
 		if (is_go_result(function, &child) != in_results) {
@@ -346,7 +347,9 @@ static unsigned int argument_registers(const struct location *location, bool sse
 
 	for (const struct piece *p = location->piece; p < location->piece + location->nr; p++) {
 		for (unsigned int i = 0; p->kind != PIECE_NONE && i < nr; i++) {
-			if (piece__is_in(p, BIT(sse ? DWARF_XMM0 + i : psabi_arguments[i]) & ~written))
+			unsigned int dwarf_nr = sse ? DWARF_XMM0 + i : psabi_arguments[i];
+
+			if (piece__is_in(p, BIT(dwarf_nr) & ~written))
 				used |= BIT(i);
 		}
 	}

@@ -73,7 +73,8 @@ static bool is_switch(struct probe_code *code, u64 start, const struct code_insn
 			loaded = false;
 		else if ((at[0] & 0xf8) == 0x48 && at[1] == 0x63 && (at[2] & 0xc7) == 4)
 			loaded = at[3] >> 6 == 2;
-		added = loaded && (added || ((at[0] & 0xf8) == 0x48 && at[1] == 1 && at[2] >= 0xc0));
+		added |= (at[0] & 0xf8) == 0x48 && at[1] == 1 && at[2] >= 0xc0;
+		added &= loaded;
 	}
 	return added && end[-2] == 0xff && (end[-1] & 0xf8) == 0xe0;
 }
@@ -97,7 +98,8 @@ bool probe_code__has_frame(struct probe_code *code, u64 address)
 bool probe_code__may_be_tail_call(struct probe_code *code, const struct code_function *function,
 				  const struct code_insn *jump)
 {
-	return !probe_code__has_frame(code, jump->address) && !is_switch(code, function->start, jump);
+	return !probe_code__has_frame(code, jump->address) &&
+	       !is_switch(code, function->start, jump);
 }
 
 struct callees {
@@ -116,6 +118,11 @@ static bool add_callee(struct callees *callees, u64 address)
 		return false;
 	callees->address[callees->nr++] = address;
 	return true;
+}
+
+static bool is_in_text(struct probe_code *code, u64 address)
+{
+	return address - code->text < code->text_size;
 }
 
 static bool is_in_section(struct probe_code *code, u64 address, const char *name)
@@ -139,7 +146,7 @@ static bool add_variants(struct probe_code *code, u64 resolver, struct callees *
 		return false;
 
 	probe_code__for_each_insn(code, insn, function.start, function.end) {
-		if (code_insn__lea_target(&insn) - code->text >= code->text_size)
+		if (!is_in_text(code, code_insn__lea_target(&insn)))
 			continue;
 		if (!add_callee(callees, code_insn__lea_target(&insn)))
 			return false;
@@ -185,7 +192,7 @@ static bool follow_got(struct probe_code *code, const struct code_insn *insn,
 	if (got.type == R_X86_64_IRELATIVE || got.is_ifunc)
 		return add_variants(code, got.target, callees);
 	/* An undefined function has an address, that of its stub, if the program takes it. */
-	return is_in_section(code, got.target, ".text") ? add_callee(callees, got.target) :
+	return is_in_text(code, got.target) ? add_callee(callees, got.target) :
 	       import_cannot_throw(code, got.name, callees->source);
 }
 
@@ -194,7 +201,7 @@ static bool find_callee(struct probe_code *code, u64 address, struct code_functi
 {
 	struct code_insn insn;
 
-	if (address - code->text < code->text_size)
+	if (is_in_text(code, address))
 		return probe_code__function(code, address, function);
 
 	probe_code__for_each_insn(code, insn, address, address + 8) {
@@ -213,7 +220,8 @@ static bool reaches_unknown_code(struct probe_code *code, enum exception_source 
 	struct code_insn insn;
 
 	for (int i = 0; i < callees.nr; i++) {
-		if (i && !find_callee(code, callees.address[i], &function))
+		if ((i || !is_in_text(code, function.start)) &&
+		    !find_callee(code, callees.address[i], &function))
 			return true;
 
 		probe_code__for_each_insn(code, insn, function.start, function.end) {
@@ -222,7 +230,7 @@ static bool reaches_unknown_code(struct probe_code *code, enum exception_source 
 				continue;
 			/* A stub of the PLT jumps, too. */
 			if (insn.kind == INSN_JUMP && !insn.target &&
-			    function.start - code->text < code->text_size &&
+			    is_in_text(code, function.start) &&
 			    !probe_code__may_be_tail_call(code, &function, &insn))
 				continue;
 			if (!(insn.target ? add_callee(&callees, insn.target) :

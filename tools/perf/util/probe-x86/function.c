@@ -133,7 +133,7 @@ static void judge_convention(struct probe_function *function, const char *produc
 		return;
 
 	name = symbol.name;
-	/* A generic method or closure has a hidden argument, in a place that depends on Go's version. */
+	/* Where a generic method or closure has its hidden argument depends on Go's version. */
 	if (function->language == LANG_GO) {
 		if (strstr(producer, "regabi") &&
 		    (!strchr(die_name(&function->die), '[') || is_generic_go_function(function)))

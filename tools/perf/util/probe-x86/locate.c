@@ -182,10 +182,11 @@ void value__locate(struct value *value, Dwarf_Die *variable, bool at_start,
 	if (location__is_not_as_passed(location, function, variable, address, written))
 		location__none(location, REASON_ASSIGNED);
 	for (struct piece *p = location->piece; p < location->piece + location->nr; p++) {
-		if (p->kind == PIECE_CONSTANT || p->kind == PIECE_ADDRESS)
-			*p = (struct piece) { PIECE_NONE, p->start, p->size,
-					      .reason = p->kind == PIECE_CONSTANT ? REASON_CONSTANT :
-										    REASON_ASSIGNED };
+		enum probe_reason why = p->kind == PIECE_CONSTANT ? REASON_CONSTANT :
+					p->kind == PIECE_ADDRESS ? REASON_ASSIGNED : REASON_NONE;
+
+		if (why)
+			*p = (struct piece) { PIECE_NONE, p->start, p->size, .reason = why };
 	}
 }
 

@@ -122,7 +122,8 @@ static bool leads_to_cold_part(struct sites *sites, const struct code_insn *jump
 {
 	struct code_function other;
 
-	if (sites->go || !jump->target || !probe_code__function(sites->code, jump->target, &other) ||
+	if (sites->go || !jump->target ||
+	    !probe_code__function(sites->code, jump->target, &other) ||
 	    !(strstr(other.name, ".cold") || probe_code__has_frame(sites->code, jump->address)))
 		return false;
 
@@ -156,9 +157,9 @@ static int add_exits(struct sites *sites, struct probe_trace_event *model,
 				    (insn.target >= cold->start && insn.target < cold->end) ||
 				    (!cold->end && leads_to_cold_part(sites, &insn, cold)))
 					continue;
-				if (!insn.target && (sites->go ||
-						     !probe_code__may_be_tail_call(sites->code, part,
-										   &insn)))
+				if (!insn.target &&
+				    (sites->go ||
+				     !probe_code__may_be_tail_call(sites->code, part, &insn)))
 					continue;
 				if (!is_safe_tail_call(sites, whole, &insn))
 					return -ENOTSUP;

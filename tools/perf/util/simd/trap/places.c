@@ -70,7 +70,8 @@ static bool is_library(const struct trap_frame *frame, const char *path)
 	};
 
 	return strglobmatch_any(frame->dso, files) ||
-	       (frame->line.file ? strglobmatch_any(path, sources) : is_libm_function(frame->function));
+	       (frame->line.file ? strglobmatch_any(path, sources) :
+				   is_libm_function(frame->function));
 }
 
 static void add_frame(struct point *point, const char *function, const char *dso,
