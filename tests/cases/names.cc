@@ -34,6 +34,12 @@ struct Base {
 	KEEP virtual ~Base() { sink = 1; }
 };
 
+struct Short { virtual ~Short() { sink = 3; } };
+
+template <typename F> KEEP void run(F f) { f(1); }
+template <typename T> struct Box { KEEP void get() { sink = 4; } };
+KEEP void runner(int n) { run([n](int k) { sink = n + k; }); }
+
 struct Shared : virtual Base {
 	KEEP ~Shared() { sink = 2; }
 };
@@ -47,5 +53,9 @@ int main(void)
 	Base *volatile objects[] = { new Base, new Shared };
 	delete objects[0];
 	delete objects[1];
+	Short *volatile brief = new Short;
+	delete brief;
+	runner(one);
+	Box<void (*)(int)>().get();
 	sink = spin({ 3 * one, 4 * one }).imag();
 }

@@ -15,7 +15,8 @@
 /* These functions of the C library unwind the stack, or call the program back. */
 static const char * const libc_throwers[] = {
 	"__cxa_*", "*qsort*", "bsearch*", "*_once*", "pthread_exit", "thrd_exit",
-	"pthread_testcancel", "?search", "?find", "twalk*", "*ftw*", "scandir*", "dl*", NULL
+	"pthread_testcancel", "?search", "?find", "twalk*", "*ftw*", "scandir*", "dl_iterate_phdr",
+	NULL
 };
 
 static bool has_exceptions(struct probe_code *code)
