@@ -3,6 +3,7 @@
 #include <string.h>
 #include <linux/string.h>
 
+#include "debug.h"
 #include "trace-event.h"
 #include "trace-float.h"
 #include "xregs/lanes.h"
@@ -17,13 +18,23 @@ static const struct lane_type *type_at(const char *text)
 const struct lane_type *trace_float__type(const struct tep_format_field *field)
 {
 	const struct lane_type *type = type_at(field->type);
-	unsigned long count = field->flags & TEP_FIELD_IS_ARRAY ? field->arraylen : 1;
 
-	/* The format comes from a file. What it calls a float must have the size of one. */
-	if (!type || (field->type[3] && field->type[3] != '[') ||
-	    !count || count * type->bits / 8 != (unsigned long)field->size)
-		return NULL;
-	return type;
+	return type && (!field->type[3] || field->type[3] == '[') ? type : NULL;
+}
+
+int trace_float__check(const struct tep_event *event)
+{
+	for (const struct tep_format_field *f = event->format.fields; f; f = f->next) {
+		const struct lane_type *type = trace_float__type(f);
+		u64 count = f->flags & TEP_FIELD_IS_ARRAY ? f->arraylen : 1;
+
+		if (type && (!count || count * type->bits / 8 != (u64)f->size)) {
+			pr_err("Damaged file: the field %s of %s is an %s, but has %d bytes\n",
+			       f->name, event->name, f->type, f->size);
+			return -1;
+		}
+	}
+	return 0;
 }
 
 static void put_float(struct trace_seq *s, const struct lane_type *type, u64 bits)

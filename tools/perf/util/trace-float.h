@@ -17,6 +17,8 @@ static inline u64 trace_float__fault(unsigned int size)
 	return size == sizeof(u32) ? 0x7f80fa17 : 0x7ff0fa17fa17fa17;
 }
 
+/* Return -1, with a message, if a float field of @event has not the size of its type. */
+int trace_float__check(const struct tep_event *event);
 /* The type of a float field or of its elements, or NULL. */
 const struct lane_type *trace_float__type(const struct tep_format_field *field);
 /* Get element @i of a float field. Return false if the kernel could not read it. */
