@@ -37,6 +37,19 @@ def with_registers(addresses, *vector):
             file=File(MXCSR, 0xffff, len(vector)))
 
 
+def test_idle_lanes_are_more_than_chance():
+    """A mask that is on half of the time is often on in only 49 of 100 samples."""
+    assemble("code", loop="1: vaddps %zmm1, %zmm1, %zmm0{%k1}; jmp 1b")
+    address = BASE + min(instructions("code")) % BASE
+    for active, count, found in ((49, 100, False), (41, 100, False), (39, 100, True),
+                                 (8, 32, True), (4800, 10_000, True)):
+        file = File(MXCSR, 0b11, 8, 0b10)
+        file.write("perf.data", [mapped(file, "code"), *(
+            file.sample(6, CLEAN, 2, 8, 1, 1, *[ONES] * 16, 0xffff * (nr < active), ip=address)
+            for nr in range(count))])
+        expect((active, "of its lanes active" in text()), (active, found))
+
+
 def test_upper_halves_of_zeros_are_not_dirty():
     assemble("code", loop="1: mulps %xmm1, %xmm0; jmp 1b")
     for upper in (0, ONES):

@@ -223,6 +223,9 @@ static bool find_idle_lanes(struct simd_report *report, const struct simd_entry 
 	if (part->counts.samples < FEW_SAMPLES || part->work.width < 128 || lanes < 0 ||
 	    lanes >= 50)
 		return false;
+	/* It must be under 50% by two standard errors, each at most 50% / sqrt(samples). */
+	if ((50 - lanes) * (50 - lanes) * part->counts.samples < 100 * 100)
+		return false;
 	/* memcmp() and the like take a short string with one masked instruction. */
 	if (part->kind != PART_LOOP && part->work.kind != 'f')
 		return false;
