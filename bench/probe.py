@@ -2,12 +2,12 @@
 # SPDX-License-Identifier: GPL-2.0
 """probe.py PERF UNPATCHED_PERF: what perf probe takes on a C++ program with 100 MB of DWARF."""
 import os
-import resource
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
 from statistics import median
+
+from measure import cost
 
 PERFS = [os.path.abspath(path) for path in sys.argv[1:3]]
 RUNS = int(os.environ.get("RUNS", 5))
@@ -43,24 +43,13 @@ def build() -> None:
             "probed.o")
 
 
-def cpu_milliseconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return 1000 * (usage.ru_utime + usage.ru_stime)
-
-
-def cost(perf: str, probe: str) -> tuple[float, float]:
-    """Milliseconds and MiB. time(1) counts in steps of 10 ms, too coarse for a return probe."""
-    before = cpu_milliseconds()
-    run("/usr/bin/time", "-o", "taken", "-f", "%M", perf, "probe", "-x", "program", "-D", probe)
-    return cpu_milliseconds() - before, int(Path("taken").read_text()) / 1024
-
-
 with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
     build()
     print(f"| `perf probe` with {dwarf_bytes('program') // 10**6} MB of DWARF | ms | "
           "unpatched | MiB | unpatched |\n|---|--:|--:|--:|--:|")
     for probe in "probed", "probed $params", "probed total", "probed%return $retval":
-        runs = [[cost(perf, probe) for perf in PERFS] for _ in range(RUNS)]
-        print(f"| `{probe}` |", *(f"{median(each[who][what] for each in runs):.0f} |"
-                                  for what in (0, 1) for who in (0, 1)))
+        runs = [[cost(perf, "probe", "-x", "program", "-D", probe) for perf in PERFS]
+                for _ in range(RUNS)]
+        print(f"| `{probe}` |", *(f"{scale * median(each[who][what] for each in runs):.0f} |"
+                                  for what, scale in enumerate((1000, 1)) for who in (0, 1)))

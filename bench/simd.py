@@ -1,18 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0
 """simd.py PERF: what perf simd costs on this machine, in medians of user and system time."""
 import os
-import resource
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from statistics import median
 
+from measure import TIME, cost
 from perfdata import File
 
 PERF = os.path.abspath(sys.argv[1])
 LOOPS = Path(__file__).resolve().parents[1] / "tests/cases/loops.c"
-TIME = ["/usr/bin/time", "-o", "cost", "-f", "%U %S %M"]
 FUNCTION = """
 void f{0}(float *restrict a, float *b, int n)
 {{
@@ -25,17 +24,6 @@ REGEX = "#include <regex>\nbool f(char *s) { return std::regex_match(s, std::reg
 def run(*command, given=None):
     subprocess.run(command, input=given, text=True, check=True, stdout=subprocess.DEVNULL,
                    stderr=subprocess.DEVNULL)
-
-
-def used():
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-
-def cost(*command):
-    """Seconds and MB. The memory is from time(1), as a child's peak includes its parent's."""
-    before = used()
-    run(*TIME, *command)
-    return used() - before, int(Path("cost").read_text().split()[2]) / 1024
 
 
 def recording():
