@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """For the suites that run the perf in their first argument on this machine."""
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -25,11 +26,12 @@ def expect(got, want):
 
 
 def main(names):
-    """Run the functions test_*() in an empty folder."""
+    """Run the functions test_*() in an empty folder. The pattern ONLY_TESTS picks some."""
+    wanted = f"(?=test_).*({os.environ.get('ONLY_TESTS', '')})"
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         os.environ.update(HOME=folder, ASAN_OPTIONS="detect_leaks=0")
-        for name, test in [item for item in names.items() if item[0].startswith("test_")]:
+        for name, test in [item for item in names.items() if re.match(wanted, item[0])]:
             try:
                 test()
                 print("ok -", name)
