@@ -1,17 +1,23 @@
 # SPDX-License-Identifier: GPL-2.0
 # Each target is a script. Variables reach it through the environment.
 
-.PHONY: help perf install demo report check test test-full lint bench tree export series apply deb
+.PHONY: help perf install demo report check test test-full release-check lint bench tree export series apply deb
 .NOTPARALLEL:
+
+# make would expand a $ in a variable of its command line. Hand each one on as it was typed.
+given := $(foreach name,$(.VARIABLES),$(if $(filter command,$(origin $(name))),$(name)))
+$(foreach name,$(given),$(eval override export $(name) := $$(value $(name))))
+MAKEOVERRIDES :=
 
 help:
 	@echo 'make perf             build the patched perf alone; vm/perf runs it'
 	@echo 'make install          install it as perf-xregs; PREFIX=DIR says where'
 	@echo 'make demo             build, boot, and show the use of vectors, and floats by name'
 	@echo 'make report           run the selftests on this CPU under KVM, and write out/report.txt'
-	@echo 'make check            lint what has changed, and the tests that need no guest'
+	@echo 'make check            lint what has changed, and run the short suites that need no guest'
 	@echo 'make test             the tests that CI runs; ONLY=PATTERN picks suites'
 	@echo 'make test-full        those, and the long ones'
+	@echo 'make release-check    what only a release needs: each patch alone, other architectures, the install'
 	@echo 'make lint             checkpatch, shellcheck, sparse, W=1, pahole, Sphinx'
 	@echo 'make bench            what a sample costs'
 	@echo 'make tree             a git tree of the kernel with a commit a patch'
@@ -31,13 +37,16 @@ report:
 
 check:
 	@scripts/lint changed
-	@tests/run host
+	@tests/run check
 
 test:
 	@tests/run quick
 
 test-full:
 	@tests/run full
+
+release-check:
+	@tests/run release
 
 bench:
 	@bench/run

@@ -9,8 +9,9 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$TOP" || exit
 
-# check COMMAND...: a test, which ends at the first command that fails.
+# check COMMAND...: a test, which ends at the first command that fails. The pattern ONLY_TESTS picks some.
 check() {
+	[[ $* =~ ${ONLY_TESTS:-} ]] || return 0
 	set +e
 	(
 		set -e
