@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """C and C++."""
 import struct
+from string import Template
 
 from program import Named, Program, Value, leaves_of, literals
 
@@ -16,12 +17,13 @@ def commands(compilers, options):
 
 
 class C(Program):
-    NAME, SUFFIX, FLAGS = "C", "c", "-g -mavx -w"
+    NAME, SUFFIX, FLAGS = "C", "c", "-g -mavx -w -std=gnu17"
     COMMANDS = commands(["gcc", "clang"], OPTIONS)
     QUICK = ["gcc -O0", "gcc -O2", "gcc -O2 -gsplit-dwarf", "clang -O0", "clang -O2 -flto"]
+    NEW = commands(["gcc", "clang"], OPTIONS[:2])
     SCALARS = {"b": "signed char", "h": "short", "i": "int", "I": "unsigned", "q": "long",
                "f": "float", "d": "double"}
-    SHAPES = ["struct", "struct", "complex", "array"]
+    SHAPES = ["struct", "struct", "struct_with_gap", "complex", "array"]
     # A compiler must keep the convention of a function that is called through a "pointer". It
     # may clone one that is "pruned": it gets constants, and its result and some arguments are not
     # used. GCC moves the body of one that is "guarded", and has only scalars, into a .part.
@@ -42,6 +44,13 @@ class C(Program):
         "path": Named("USED struct ${n}_s { char c; $t m[2][3]; } ${n}_g = {0, $m};\n"
                       "KEEP void $n(struct ${n}_s *p) { p->c++; }", "$n(&${n}_g + idle);",
                       "p->m[$i][$j]"),
+        "result's target": Named(
+            "USED struct ${n}_s { char c; $t m[2][3]; } ${n}_g = {0, $m}, *${n}_out;\n"
+            "KEEP struct ${n}_s *$n(void) { return &${n}_g + idle; }", "${n}_out = $n();",
+            "$$retval->m[$i][$j]"),
+        "result's element": Named(
+            "USED $t ${n}_g[3] = $row, *${n}_out; KEEP $t *$n(void) { return ${n}_g + idle; }",
+            "${n}_out = $n();", "$$retval[$j]"),
     }
     HEAD, ZERO = f"#define KEEP {KEEP}\n#define USED {USED}\n", "{0}"
 
@@ -54,6 +63,18 @@ class C(Program):
         members = self.members(name, depth)
         fields = "".join(f"{member.type} m{i}; " for i, member in enumerate(members))
         return self.typedef(f"struct {{ {fields}}}", "", members)
+
+    def struct_with_gap(self, name, depth):
+        """DWARF omits an unnamed bit-field, which can still decide how the struct is passed."""
+        count = self.draw.randint(1, 3)
+        place = self.draw.randint(0, count)
+        names = [f"{'before' if i < place else 'behind'}{i}" for i in range(count)]
+        # The gap matters most beside a float, whose register it can change.
+        members = [self.scalar(f"{name}_{member}", code=self.draw.choice("fffffdib"))
+                   for member in names]
+        fields = [f"{value.type} {member}; " for value, member in zip(members, names)]
+        fields.insert(place, self.draw.choice(["int :0; ", "int :8; ", "int :32; ", "long :64; "]))
+        return self.typedef(f"struct {{ {''.join(fields)}}}", "", members)
 
     def complex(self, name, depth):
         code, parts = self.parts(name)
@@ -87,7 +108,10 @@ class C(Program):
 
     def function(self, name, style):
         value = self.scalar if style == "guarded" else self.value
-        args, result = [value(arg) for arg in self.argument_names()], value("retval")
+        args = [value(arg) for arg in self.argument_names(many=style == "references")]
+        result = value("retval")
+        if style == "references":
+            args = [arg._replace(type=arg.type.rstrip("&") + "&") for arg in args]
         for i, arg in enumerate([*args, result]):
             kind = arg.type.rstrip("&")
             self.text += (f"{USED} {kind} {name}_in{i} = {arg.literal};\n"
@@ -121,11 +145,12 @@ class C(Program):
 
 
 class Cxx(C):
-    NAME, SUFFIX, FLAGS = "C++", "cc", f"{C.FLAGS} -std=gnu++17"
+    NAME, SUFFIX, FLAGS = "C++", "cc", "-g -mavx -w -std=gnu++20"
     COMMANDS = commands(["g++", "clang++"], OPTIONS)
     COMMANDS += commands(["clang++ -stdlib=libc++"], OPTIONS[:2])
     QUICK = ["g++ -O0", "g++ -O2 -flto", "clang++ -O2", "clang++ -O0 -gsplit-dwarf"]
-    STYLES = [style.replace("K&R", "method") for style in C.STYLES]
+    NEW = commands(["g++", "clang++"], OPTIONS[:2])
+    STYLES = [style.replace("K&R", "method") for style in C.STYLES] + ["references"]
     SHAPES = C.SHAPES + ["std_complex", "std_array", "pair", "tuple", "derived"]
     NAMED = {
         **C.NAMED,
@@ -153,6 +178,17 @@ class Cxx(C):
     }
     HEAD = "#include <array>\n#include <complex>\n#include <tuple>\n#include <vector>\n" + C.HEAD
     ZERO = "{}"
+    # Special members of the class template $k<On>, whose constraints decide which is in force.
+    # Clang before 16 cannot choose among destructors.
+    CONSTRAINED = [
+        "$k(const $k &) requires On = default; $k(const $k &o) : $copies {}",
+        "$k(const $k &) = default; $k(const $k &o) requires On : $copies {}",
+        "$k(const $k &) = default; $k($k &&o) requires On : $copies {} "
+        "$k &operator=(const $k &) = default;",
+        "\n#if __cpp_concepts >= 202002\n~$k() requires On = default;\n#endif\n~$k() {}",
+        "\n#if __cpp_concepts >= 202002\n~$k() requires On {}\n#endif\n~$k() = default;",
+    ]
+    UNCONSTRAINED = ["~$k() {}", "$k(const $k &o) : $copies {}", "$k(const $k &) = default;"]
 
     def instance(self, template, arguments, values):
         kind = f"std::{template}<{', '.join(arguments)}>"
@@ -196,9 +232,13 @@ class Cxx(C):
         args = ", ".join(f"{member.type} m{i} = 0" for i, member in enumerate(members))
         inits = ", ".join(f"m{i}(m{i})" for i in range(len(members)))
         copies = ", ".join(f"m{i}(o.m{i})" for i in range(len(members)))
-        special = self.draw.choice([f"~{kind}() {{}}", f"{kind}(const {kind} &o) : {copies} {{}}",
-                                    f"{kind}(const {kind} &) = default;"])
+        constrained = self.draw.random() < 0.4
+        special = Template(self.draw.choice(self.CONSTRAINED if constrained else
+                                            self.UNCONSTRAINED)).substitute(k=kind, copies=copies)
+        self.text += "template <bool On> " * constrained
         self.text += f"struct {kind} {{ {fields}{kind}({args}) : {inits} {{}} {special} }};\n"
+        if constrained:
+            kind += self.draw.choice(["<true>", "<false>"])
         return Value(kind, f"{{{literals(members)}}}", leaves_of(members))
 
     def head(self, name, style, args, result):

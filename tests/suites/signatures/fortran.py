@@ -14,11 +14,14 @@ def in_module(data, dummies, declared, passed, ask):
 
 class Fortran(Program):
     NAME, SUFFIX, FLAGS = "Fortran", "f90", "-g -fno-inline -fno-ipa-icf -ffree-line-length-none"
-    COMMANDS = QUICK = ["gfortran -O0", "gfortran -O2"]
+    COMMANDS = QUICK = NEW = ["gfortran -O0", "gfortran -O2"]
     SCALARS = {code: f"{'real' if code in 'fd' else 'integer'}({kind})"
                for code, kind in KINDS.items()}
     SHAPES = ["struct", "complex", "array"]
-    STYLES = ["pointer", "public", "private"]
+    # The last two have more arguments than there are registers.
+    STYLES = ["pointer", "public", "private", "by reference", "by value"]
+    MEMBER, ELEMENT, FIRST_INDEX = "%{}", "({})", 1
+    MAIN = "use drawn\ncall run\nend\n"
     NAMED = {
         "module variable": in_module("$t :: g = $v", "", "", "", "g"),
         "module's matrix": in_module(f"$t :: g(2, 3) = {MATRIX}", "", "", "", "g($i1,$j1)"),
@@ -59,7 +62,7 @@ class Fortran(Program):
                      leaves_of(elements))
 
     def function(self, name, style):
-        names = self.argument_names()
+        names = self.argument_names(many=style.startswith("by "))
         args = [self.value(arg) for arg in names]
         result = self.value("retval", shapes=["struct", "complex"])
         for i, value in enumerate([*args, result]):
@@ -67,7 +70,9 @@ class Fortran(Program):
 
         self.text += f"function {name}({', '.join(names)})\n  {result.type} :: {name}\n"
         for i, arg in enumerate(args):
-            ways = ["", ", intent(in)"] + [", value"] * 2 * ("dimension" not in arg.type)
+            ways = ["", ", intent(in)"]
+            if style != "by reference" and "dimension" not in arg.type:
+                ways = [", value"] if style == "by value" else ways + [", value"] * 2
             self.text += f"  {arg.type}{self.draw.choice(ways)} :: a{i}\n"
         self.text += "".join(f"  {name}_out{i} = a{i}\n" for i in range(len(args)))
         self.text += f"  {name} = {name}_in{len(args)}\nend function\n"
@@ -78,11 +83,19 @@ class Fortran(Program):
             self.data += f"procedure({name}), pointer :: {name}_pointer\n"
             return (f"  if (idle == 0) {name}_pointer => {name}\n"
                     f"  {name}_out{len(args)} = {name}_pointer({passed})")
-        self.data += f"{style} :: {name}\n"
+        self.data += f"private :: {name}\n" * (style == "private")
         return f"  {name}_out{len(args)} = {name}({passed})"
 
     def source(self, calls):
         return (f"{self.named_text}module drawn\ninteger, volatile :: idle = 0\n"
                 f"{self.data}contains\n{self.text}"
-                f"subroutine run\n{calls}\nend subroutine\nend module\n"
-                "use drawn\ncall run\nend\n")
+                f"subroutine run\n{calls}\nend subroutine\nend module\n{self.MAIN}")
+
+
+class Flang(Fortran):
+    """conda-forge's flang has no run-time library, which a Fortran main program would need."""
+    NAME, FLAGS = "Fortran by flang", "-g -fPIC -mllvm -inline-threshold=-100000"
+    COMMANDS = QUICK = []
+    NEW = ["flang -O0", "flang -O2"]
+    BUILD = "{command} {flags} -c {source} && gcc -o {name} {name}.o {here}/flang_assign.c"
+    MAIN = "integer function main() bind(c)\nuse drawn\ncall run\nmain = 0\nend function\n"

@@ -23,7 +23,9 @@ def judge_hit(leaves, text):
         # A struct of integers also has its first word, which in a tuple is its last element.
         leaf = next((leaf for leaf in leaves if f"{leaf}_".startswith(f"{name}_")), None)
         is_word_of_tuple = leaf != name and leaf in shown and leaf.endswith("_0")
-        if value in ("(fault)", "(address)") or is_word_of_tuple:
+        # The first word of a struct that starts with an unnamed bit-field has no known value.
+        is_word_of_gap = leaf in shown and "_behind0" in leaf.removeprefix(name)
+        if value in ("(fault)", "(address)") or is_word_of_tuple or is_word_of_gap:
             continue
         if not leaf:
             wrong.append(f"{name}={value} was not passed")

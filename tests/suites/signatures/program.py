@@ -26,14 +26,21 @@ class Program:
     A language has the names of its SCALARS, the STYLES that its functions take in turn, and a
     method for each of its SHAPES. function() writes a function and returns its calls, from which
     source() makes the whole text. NAMED has the other kinds of names than a plain parameter's.
-    COMMANDS and QUICK have the builds, and those of them for CI.
+    COMMANDS and QUICK have the builds, and those of them for CI. NEW has those for the compilers
+    of tests/runner/new-compilers. MEMBER and ELEMENT are how a probe names a part of a value.
     """
     PREFIX, ROW = "", "{{{}}}"
+    MEMBER, ELEMENT, FIRST_INDEX = ".{}", "[{}]", 0
+    BUILD = "{command} {flags} -o {name} {source}"
 
     def __init__(self, seed, functions):
         self.draw, self.text, self.probes, self.types = random.Random(seed), "", {}, 0
         styles = self.draw.sample(self.STYLES, len(self.STYLES))
-        calls = [self.function(f"drawn{i}", styles[i % len(styles)]) for i in range(functions)]
+        calls = []
+        for i in range(functions):
+            # The names of those values of the current function that are arrays
+            self.arrays = set()
+            calls.append(self.function(f"drawn{i}", styles[i % len(styles)]))
         self.named_text = ""
         kinds = self.draw.sample(list(self.NAMED), min(functions, len(self.NAMED)))
         calls += [self.named(f"named{i}", kind) for i, kind in enumerate(kinds)]
@@ -48,8 +55,7 @@ class Program:
             m=self.ROW.format(", ".join(rows)), i=i, j=j, i1=i + 1, j1=j + 1)
             for text in self.NAMED[kind])
         self.named_text += source + "\n"
-        self.probes[name] = Probe(f"{name}={self.PREFIX}{function} x={ask}", matrix[i][j].leaves, 1,
-                                  kind, self.PREFIX + function, ask)
+        self.expect_one(name, function, kind, ask, matrix[i][j].leaves["x"])
         return call
 
     def type_name(self):
@@ -82,14 +88,35 @@ class Program:
     def elements(self, name, code=None, count=None):
         code = code or self.draw.choice("hiqfdfd")
         count = count or self.draw.randint(1, 3)
+        self.arrays.add(name)
         return [self.scalar(f"{name}_{i}", code=code) for i in range(count)]
 
-    def argument_names(self):
+    def argument_names(self, many=False):
         """Many arguments run out of registers."""
-        return [f"a{i}" for i in range(self.draw.choice([1, 2, 3, 5, 8, 12]))]
+        counts = [7, 9, 12] if many else [1, 2, 3, 5, 8, 12]
+        return [f"a{i}" for i in range(self.draw.choice(counts))]
+
+    def path(self, leaf):
+        """Return how a probe names a scalar of a result: retval_m1_2 is $retval.m1[2]."""
+        name, *steps = leaf.split("_")
+        path = f"${name}"
+        for step in steps:
+            path += (self.ELEMENT.format(int(step) + self.FIRST_INDEX) if name in self.arrays else
+                     self.MEMBER.format(step))
+            name += f"_{step}"
+        return path
+
+    def expect_one(self, name, function, style, ask, leaf, calls=1):
+        """Add a probe that fetches one scalar as x."""
+        event, where = (f"{name}__return", "%return") if "$retval" in ask else (name, "")
+        self.probes[event] = Probe(f"{name}={self.PREFIX}{function}{where} x={ask}", {"x": leaf},
+                                   calls, style, self.PREFIX + function, ask)
 
     def expect(self, name, style, args, results, calls=1):
         for event, where, ask, values in ((name, "", "$params", args),
                                           (f"{name}__return", "%return", "$retval", results)):
             self.probes[event] = Probe(f"{name}={self.PREFIX}{name}{where} {ask}",
                                        leaves_of(values), calls, style, self.PREFIX + name, ask)
+        if len(results) == 1 and "retval" not in results[0].leaves:
+            part, leaf = self.draw.choice(list(results[0].leaves.items()))
+            self.expect_one(f"{name}_part", name, style, self.path(part), leaf, calls)

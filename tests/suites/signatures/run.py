@@ -7,21 +7,23 @@ Other options go to vm/run.
 import argparse
 import os
 import re
+import shlex
 import subprocess
 import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
 from c import C, Cxx
-from fortran import Fortran
+from fortran import Flang, Fortran
 from go import Go
 from judge import beside_gdb, judge
 from oracle import ask_gdb, hits_of, offsets_of
 from rust import Rust
 
-TOP = Path(__file__).resolve().parents[3]
+HERE = Path(__file__).resolve().parent
+TOP = HERE.parents[2]
 # The share of each language's values that must be fetched.
-LEAST = {C: 0.7, Cxx: 0.7, Fortran: 0.65, Rust: 0.55, Go: 0.65}
+LEAST = {C: 0.7, Cxx: 0.7, Fortran: 0.65, Flang: 0.3, Rust: 0.55, Go: 0.65}
 # In the full run: the values that are right, and their share of those that gdb has right
 LEAST_IN_FULL, LEAST_OF_GDB = 3000, 0.95
 
@@ -56,7 +58,7 @@ done"""
 
 
 class Build:
-    def __init__(self, language, command, seed, functions, folder):
+    def __init__(self, language, command, seed, functions, folder, path):
         self.language, self.command, self.folder = language, command, folder
         self.name = re.sub(r"\W+", "_", f"{command.split('/')[-1]} {seed}".replace("+", "x"))
         self.program = language(f"{seed} {command}", functions)
@@ -64,16 +66,19 @@ class Build:
         (folder / source).write_text(self.program.text)
         (folder / f"{self.name}.probes").write_text(
             "".join(f"--add={probe.spec}\n" for probe in self.program.probes.values()))
-        built = subprocess.run(f"{command} {language.FLAGS} -o {self.name} {source}", shell=True,
-                               cwd=folder, capture_output=True, text=True)
+        build = language.BUILD.format(command=command, flags=language.FLAGS, name=self.name,
+                                      source=source, here=shlex.quote(str(HERE)))
+        built = subprocess.run(build, shell=True, cwd=folder, env={**os.environ, "PATH": path},
+                               capture_output=True, text=True)
         assert built.returncode == 0, built.stderr
 
     def ask_gdb(self, output):
+        """gdb is not asked for the parts of a result."""
         offsets, path = offsets_of(output), str(self.folder / self.name)
         return ask_gdb(path, [
             ("", path, {event: (probe.function, offsets[event.removesuffix("__return")], probe.ask)
                         for event, probe in self.program.probes.items()
-                        if (probe.ask == "$retval") == results})
+                        if (probe.ask == "$retval" if results else "$retval" not in probe.ask)})
             for results in (False, True)])
 
     def report(self, output):
@@ -107,14 +112,24 @@ def summary(counts):
 def plan(args):
     """The languages with few builds get several programs for each."""
     for language in LEAST:
-        seeds = 3 if args.full and len(language.COMMANDS) == 2 else 1
-        for command in language.COMMANDS if args.full else language.QUICK:
+        commands = (language.NEW if args.new_compilers else
+                    language.COMMANDS if args.full else language.QUICK)
+        seeds = 3 if args.full and len(commands) == 2 else 1
+        for command in commands:
             if re.search(args.only, command):
                 yield from ((language, command, args.seed + i) for i in range(seeds))
 
 
 def main(args, options, folder):
-    builds = [Build(*build, 16 if args.full else 6, folder) for build in plan(args)]
+    path = os.environ["PATH"]
+    if args.new_compilers:
+        folders = subprocess.check_output(TOP / "tests/runner/new-compilers", text=True).strip()
+        if not folders:
+            print("ok 1 new_compilers # SKIP micromamba is missing")
+            return
+        path = f"{folders}:{path}"
+    functions = 16 if args.full else 9 if args.new_compilers else 6
+    builds = [Build(*build, functions, folder, path) for build in plan(args)]
     output = subprocess.check_output(
         [TOP / "vm/run", "--cpu", "qemu", "--timeout", "3600", "--add", folder, *options, "--",
          "sh", "-c", GUEST, "sh", folder], text=True)
@@ -128,16 +143,18 @@ def main(args, options, folder):
         least = LEAST[language] * (counts["right"] + counts["refused"] + counts["wrong"])
         result(counts["right"] > least and not counts["wrong"] + counts["miscounted"],
                f"{language.NAME}: {summary(counts)}")
-        if args.full:
+        if args.full and not args.new_compilers:
             result(counts["both"] >= LEAST_OF_GDB * counts["gdb"] > 100,
                    f"{language.NAME}: {counts['both'] / counts['gdb']:.1%} of what gdb has right")
-    if args.full and not args.only:
+    if args.full and not args.only and not args.new_compilers:
         right = sum(counts["right"] for counts in totals.values())
         result(right >= LEAST_IN_FULL, f"{right} values were right")
 
 
 parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
 parser.add_argument("--full", action="store_true", help="all builds, and more functions")
+parser.add_argument("--new-compilers", action="store_true",
+                    help="build with GCC 16, Clang and flang 22 and Go 1.26 instead")
 parser.add_argument("--seed", type=int, default=0)
 parser.add_argument("--only", default="", metavar="REGEX", help="the builds whose command matches")
 parser.add_argument("--keep", metavar="DIR", help="a new folder for the programs and perf's output")

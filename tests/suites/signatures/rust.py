@@ -10,6 +10,7 @@ class Rust(Program):
     # Without the standard library's DWARF, perf is done sooner.
     NAME, SUFFIX, FLAGS = "Rust", "rs", "-g -Awarnings -Cprefer-dynamic"
     COMMANDS = QUICK = ["/usr/bin/rustc -Copt-level=0", "/usr/bin/rustc -Copt-level=2"]
+    NEW = []
     SCALARS = {"b": "i8", "h": "i16", "i": "i32", "I": "u32", "q": "i64", "f": "f32", "d": "f64"}
     SHAPES = ["struct", "tuple", "array"]
     STYLES = ["pointer", "no_mangle", "private", "pruned", "extern"]
