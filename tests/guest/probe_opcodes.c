@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A probe on each VEX and EVEX opcode that this CPU runs, with a register and
- * with a RIP-relative operand. The CPU alone says which those are.
+ * with a RIP-relative operand. The CPU alone says which those are. The kernel
+ * must refuse the gathers and scatters, and step all others.
  */
 #include <elf.h>
 #include <setjmp.h>
@@ -36,6 +37,7 @@ static unsigned int nr_slots = FIRST_SLOT;
 static struct state state;
 static sigjmp_buf fault;
 static __u64 without[MAX_SLOTS], with[MAX_SLOTS];
+static bool must_refuse[MAX_SLOTS];
 
 static bool has_immediate(const struct opcode *op)
 {
@@ -49,6 +51,17 @@ static bool is_group(const struct opcode *op)
 	if (op->map == 1)
 		return (op->byte >= 0x71 && op->byte <= 0x73) || op->byte == 0xae;
 	return op->map == 2 && (op->byte == 0xf3 || op->byte == 0xc6 || op->byte == 0xc7);
+}
+
+/* A real CPU can trap after each lane of these, so a probe would fire several times. */
+static bool is_gather_or_scatter(const struct opcode *op)
+{
+	if (op->map != 2)
+		return false;
+	if (op->byte >= 0x90 && op->byte <= 0x93)
+		return true;
+	return op->evex && ((op->byte >= 0xa0 && op->byte <= 0xa3) ||
+			    op->byte == 0xc6 || op->byte == 0xc7);
 }
 
 /*
@@ -144,7 +157,7 @@ static void add_if_it_runs(const struct opcode *op)
 		encode(nr_slots, op, variant);
 		if (cpu_runs(nr_slots)) {
 			memcpy(code + CODE_SIZE, data, sizeof(data));
-			nr_slots++;
+			must_refuse[nr_slots++] = is_gather_or_scatter(op);
 			return;
 		}
 	}
@@ -191,10 +204,15 @@ static void run_all(void)
 		with[slot] = run(slot);
 }
 
+static unsigned long long first_bytes(unsigned int slot)
+{
+	return __builtin_bswap64(*(__u64 *)(code + SLOT * slot));
+}
+
 TEST_F_TIMEOUT(probes, each_opcode, 600)
 {
 	static unsigned long hits[MAX_SLOTS];
-	unsigned int refused = 0, missed = 0, wrong = 0;
+	unsigned int probed = 0, refused = 0, misjudged = 0, missed = 0, wrong = 0;
 
 	code = mmap(NULL, CODE_SIZE + DATA_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC,
 		    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -210,20 +228,31 @@ TEST_F_TIMEOUT(probes, each_opcode, 600)
 	run_all();
 	memcpy(without, with, sizeof(with));
 
-	for (unsigned int slot = FIRST_SLOT; slot < nr_slots; slot++)
-		refused += probe_add(FILE_NAME, SLOT * slot) != 0;
-	ASSERT_EQ(0, refused);
-	with_probes(run_all);
-	ASSERT_EQ(nr_slots - FIRST_SLOT, probes_finish(hits + FIRST_SLOT));
-
 	for (unsigned int slot = FIRST_SLOT; slot < nr_slots; slot++) {
-		missed += hits[slot] != 1;
-		if (with[slot] != without[slot] && wrong++ < 5)
-			TH_LOG("%016llx", __builtin_bswap64(*(__u64 *)(code + SLOT * slot)) + 0ULL);
+		int error = probe_add(FILE_NAME, SLOT * slot);
+
+		if (error != (must_refuse[slot] ? EOPNOTSUPP : 0) && misjudged++ < 5)
+			TH_LOG("%016llx: error %d", first_bytes(slot), error);
+		if (error)
+			refused++;
+		else
+			probed++;
 	}
-	ksft_print_msg("%u instructions, %u missed, %u wrong\n", nr_slots - FIRST_SLOT, missed,
-		       wrong);
+	ASSERT_EQ(0, misjudged);
+	with_probes(run_all);
+	ASSERT_EQ(probed, probes_finish(hits));
+
+	for (unsigned int i = 0; i < probed; i++)
+		missed += hits[i] != 1;
+	for (unsigned int slot = FIRST_SLOT; slot < nr_slots; slot++) {
+		if (with[slot] != without[slot] && wrong++ < 5)
+			TH_LOG("%016llx", first_bytes(slot));
+	}
+	ksft_print_msg("%u instructions, %u refused, %u missed, %u wrong\n", nr_slots - FIRST_SLOT,
+		       refused, missed, wrong);
 	ASSERT_EQ(0, missed + wrong);
+	/* AVX2 has four opcodes that gather. AVX-512 has as many, and four that scatter. */
+	ASSERT_GE(refused, cpu.usable & X_OPMASK ? 12 : 4);
 	ASSERT_GE(nr_slots, cpu.usable & X_OPMASK ? 1400 : 600);
 }
 
@@ -270,9 +299,30 @@ TEST_F(probes, refused_with_the_reason)
 		{ "\xff\x1f", EOPNOTSUPP, "Cannot step" },		/* lcall *(%rdi) */
 		{ "\xc7\xf8", EOPNOTSUPP, "Cannot step" },		/* xbegin */
 		{ "\x0f\x01\xd7", EOPNOTSUPP, "Cannot step" },		/* enclu */
+		{ "\x0f\x01\x07", EOPNOTSUPP, "Cannot step" },		/* sgdt (%rdi) */
+		{ "\x0f\x01\x0f", EOPNOTSUPP, "Cannot step" },		/* sidt (%rdi) */
+		{ "\x0f\x00\x07", EOPNOTSUPP, "Cannot step" },		/* sldt (%rdi) */
+		{ "\x0f\x00\xc0", EOPNOTSUPP, "Cannot step" },		/* sldt %eax */
+		{ "\x0f\x00\x0f", EOPNOTSUPP, "Cannot step" },		/* str (%rdi) */
+		{ "\x0f\x00\xc8", EOPNOTSUPP, "Cannot step" },		/* str %eax */
+		{ "\x0f\x01\x27", EOPNOTSUPP, "Cannot step" },		/* smsw (%rdi) */
+		{ "\x48\x0f\x01\xe0", EOPNOTSUPP, "Cannot step" },	/* smsw %rax */
+		{ "\x0f\xa2", EOPNOTSUPP, "Cannot step" },		/* cpuid */
+		{ "\xc4\xe2\x69\x90\x04\x0f", EOPNOTSUPP, "Cannot step" }, /* vpgatherdd */
+		{ "\xc4\xe2\xed\x93\x04\x0f", EOPNOTSUPP, "Cannot step" }, /* vgatherqpd */
+		{ "\x62\xf2\x7d\x49\x90\x04\x0f", EOPNOTSUPP, "Cannot step" }, /* vpgatherdd */
+		{ "\x62\xf2\xfd\x49\x93\x04\x0f", EOPNOTSUPP, "Cannot step" }, /* vgatherqpd */
+		{ "\x62\xf2\x7d\x49\xa0\x04\x0f", EOPNOTSUPP, "Cannot step" }, /* vpscatterdd */
+		{ "\x62\xf2\xfd\x49\xa3\x04\x0f", EOPNOTSUPP, "Cannot step" }, /* vscatterqpd */
+		{ "\x62\xf2\x7d\x49\xc6\x0c\x0f", EOPNOTSUPP, "Cannot step" }, /* vgatherpf0dps */
+		{ "\x62\xf2\xfd\x49\xc7\x34\x0f", EOPNOTSUPP, "Cannot step" }, /* vscatterpf1qpd */
 		{ "\xc4\xe2\x78\xff\xc0", ENOEXEC, "no known instruction" },
 		{ "\x3e\xff\xe0" },					/* notrack jmp *%rax */
 		{ "\xc4\xe3\xf9\x6b\xc2\x10" },				/* FMA4's vfmaddsd */
+		/* These share an opcode byte with an instruction that is refused. */
+		{ "\x0f\x01\xd0" },					/* xgetbv */
+		{ "\x0f\x01\xf9" },					/* rdtscp */
+		{ "\xc5\xf8\x90\xc1" },					/* kmovw %k1, %k0 */
 	};
 	__u8 file[SLOT * (FIRST_SLOT + 1)] = {};
 	struct perf_event_attr attr = new_attr();
