@@ -13,3 +13,27 @@ subroutine byval(x, n, r)
   real(8) :: r
   r = x * n
 end subroutine
+
+! The address of the result takes a register, so that of f comes on the stack.
+function hidden(a, b, c, d, e, f)
+  type triple
+    sequence
+    real(8) :: x, y, z
+  end type
+  real(8) :: a, b, c, d, e, f
+  type(triple) :: hidden
+  hidden%x = a + b + c
+  hidden%y = d + e
+  hidden%z = f
+end function
+
+! gfortran puts s on the stack, and flang its address.
+subroutine late(a, b, c, d, e, r, s)
+  type triple
+    sequence
+    real(8) :: x, y, z
+  end type
+  real(8) :: a, b, c, d, e, r
+  type(triple), value :: s
+  r = a + b + c + d + e + s%x * s%y + s%z
+end subroutine
