@@ -13,7 +13,8 @@ from signal import (SIG_DFL, SIGCONT, SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGSTOP,
                     SIGUSR1, SIGUSR2, signal)
 
 from host import expect, main
-from traplib import TESTS, TRAP, build, counts, execute, outcome, pick, started, trap
+from traplib import (TESTS, TRAP, build, counts, execute, outcome, pick, started, status_of, trap,
+                     until)
 
 X87 = "x87 code, such as that for long double, is not watched.\n"
 REPORT = """invalid, once, in density at origin.c:8
@@ -107,19 +108,6 @@ def finish(perf, signals):
     perf.send_signal(SIGUSR2)
     expect((perf.stdout.read(), perf.wait()), ("done\n", 0))
     expect(counts(json.load(perf.stderr)), f"invalid:{signals} divzero:1")
-
-
-def status_of(pid, key):
-    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
-    return next(line.split()[1] for line in lines if line.startswith(f"{key}:"))
-
-
-def until(condition):
-    for _ in range(3000):
-        if condition():
-            return
-        time.sleep(0.01)
-    raise AssertionError("it never happened")
 
 
 def test_signals_to_perf_and_to_the_group_arrive_once():

@@ -5,20 +5,12 @@ import os
 import re
 import struct
 import subprocess
-from pathlib import Path
 
 from host import expect, main
-from traplib import ALL, LIBRARIES, SOURCES, TESTS, build, counts, pick, trap
+from traplib import ALL, LIBRARIES, SOURCES, TESTS, build, counts, line_of, pick, trap
 
 QUOTIENTS = {"invalid": ("0", "0"), "denormal": ("1e-310", "1e-300"), "divzero": ("1", "0"),
              "overflow": ("1e+300", "1e-300"), "underflow": ("1e-300", "1e+300")}
-
-
-def line_of(source, tag):
-    """The file and the line that ends in the comment TAG."""
-    lines = (SOURCES / source).read_text().splitlines()
-    number, = (nr for nr, line in enumerate(lines, 1) if re.search(rf"[*/!] {tag}( \*/)?$", line))
-    return Path(source).name, number
 
 
 def places(*command, **how):

@@ -2,18 +2,11 @@
 # SPDX-License-Identifier: GPL-2.0
 """trap-random.py PERF SEEDS: random programs have the same output and status under the tracer."""
 import sys
-from itertools import zip_longest
 
 from host import expect, main
-from traplib import ALL, build, execute, trap
+from traplib import ALL, build, difference, execute, trap
 
 WATCHED = "invalid,divzero,overflow", ALL, "underflow"
-
-
-def difference(bare, traced):
-    pairs = zip_longest(*([*run.stdout.splitlines(), run.stderr, run.returncode]
-                          for run in (bare, traced)))
-    return next(((nr, *pair) for nr, pair in enumerate(pairs, 1) if pair[0] != pair[1]), None)
 
 
 def test_random_programs():
