@@ -22,10 +22,11 @@ all: $(HARNESSED) probe_library.addresses linux_7.4.so libfast.so sweep_32 stop_
 $(HARNESSED): %: %.o $(LIB:.c=.o)
 	$(CC) $(BARE) -o $@ $^ -lmvec -lm
 
+# The kernel refuses a probe on a gather or a scatter.
 probe_library.addresses: probe_library
 	for name in $$(grep -oE '\b(__(str|mem)|_ZGV)\w+' $(HERE)/$<.c | sort -u); do \
 		objdump --disassemble=$$name --no-show-raw-insn $<; \
-	done | sed -n 's/^ *\([0-9a-f]*\):\t.*/\1/p' | sort -u >$@
+	done | grep -vE 'gather|scatter' | sed -n 's/^ *\([0-9a-f]*\):\t.*/\1/p' | sort -u >$@
 
 sweep: module_reader.o
 

@@ -9,7 +9,6 @@ from perfdata import SAMPLE_REGS_USER, SAMPLE_TIME, File
 from recordings import (BASE, LOOPS, MXCSR, assemble, call, instructions, make_up, mapped, record,
                         sample, text)
 
-COLUMNS = "share samples scalar 128 256 512 lanes nan inf subnormal unknown".split()
 ONES = 0x3f8000003f800000
 NANS = 2**64 - 1
 CLEAN, INVALID = 0x1f80, 0x1f81
@@ -17,10 +16,13 @@ CLEAN, INVALID = 0x1f80, 0x1f81
 
 def row(name, least=100):
     """A function's columns, as numbers where they are."""
-    lines = [line.split() for line in perf("simd", "report") if f" {name} (" in line]
+    printed = perf("simd", "report")
+    titles = next(line for line in printed if line.startswith("# Share"))
+    columns = titles.lower().replace("subnorm", "subnormal").split()[1:]
+    lines = [line.split() for line in printed if f" {name} (" in line]
     assert lines and int(lines[-1][1].strip("?")) >= least, text()
     return {column: float(word[:-1]) if word.endswith("%") else word
-            for column, word in zip(COLUMNS, lines[-1])}
+            for column, word in zip(columns, lines[-1])}
 
 
 def sample_loops(name, rounds):
@@ -72,7 +74,7 @@ def test_a_constant_in_a_comparison_is_no_bad_number():
 def test_logic_on_whole_registers_leaves_a_loop_scalar():
     for _ in sample_loops("scalar", 30_000):
         assert row("scalar")["128"] == "." and row("scalar")["scalar"] > 95, text()
-        assert re.search(r"scalar has \d+% of all samples in a scalar f64 loop at loops.c:32\b",
+        assert re.search(r"scalar has \d+% of the time in a scalar f64 loop at loops.c:32\b",
                          text()), text()
 
 

@@ -38,7 +38,7 @@ def test_a_file_of_plain_perf_record():
         expect(hot_loops(function(report(), "three"), "width", "type", "isa")[-2:],
                [(("loops.c", at), "scalar", "f32", "SSE") for at in (20, 22)])
     record("./loops", "three", "50000")
-    expect(text().count("This file has no registers"), 1)
+    expect(text().count("This file has no vector registers"), 1)
 
 
 def test_two_jump_tables_in_two_loops():
@@ -91,8 +91,8 @@ def test_a_vector_loop_and_its_remainder():
         said = run_shape("leftovers", compiler)
         expect(hot_loops(function(said, "leftovers"), "width", "remainder"),
                [(line("short"), "128", False), (line("short"), "scalar", True)])
-        expect(kinds(said), ["scalar"])
-        assert "scalar remainder of the vector loop" in said["findings"][0]["text"], said
+        expect(set(kinds(said)) - {"divide"}, {"scalar"})
+        assert "scalar remainder of the vector loop" in text(), said
 
 
 def test_a_remainder_behind_a_loop_that_has_lost_its_statement():

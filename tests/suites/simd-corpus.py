@@ -1,6 +1,10 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0
-"""simd-corpus.py PERF: the width and line of each hot loop, against its compiler's remarks."""
+"""simd-corpus.py PERF: the width and line of each hot loop, against its compiler's remarks.
+
+A remark calls a sum in order vectorised, so the source decides there. simd-lengths.py judges by
+what a loop does.
+"""
 import re
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -21,6 +25,8 @@ ARITHMETIC = re.compile(
 LOGIC = re.compile(r"v?(p(and|or|xor|ternlog)\w*|(and|or|xor)n?p[sd]) ")
 SCALAR = re.compile(r"v?(add|sub|mul|div|sqrt|min|max|round|u?comi|cmp|fn?m)\w*s[sd] |v?cvtt?s"
                     r"|f(add|mul)")
+# These add floats to one sum, and so must do that one at a time unless -ffast-math allows more.
+IN_ORDER = {"sum_floats", "dot_doubles", "sum_of_ratios", "sum_if", "two_sums", "array_dot"}
 BITS = {"x": 128, "y": 256, "z": 512}
 
 
@@ -103,13 +109,19 @@ def judge(compiler, source):
 
     for name in corpus.kernels(source):
         loop = max(function(said, name, 15)["loops"], key=lambda loop: loop["samples"], default={})
-        place = loop.get("file"), loop.get("line")
+        place = (loop.get("library_file") or loop.get("file"),
+                 loop.get("library_line") or loop.get("line"))
+        # objdump's view below has no width for arithmetic in general registers.
+        if loop.get("width") == "scalar" and loop["type"].startswith("i"):
+            loop["width"] = "-"
         if place not in remarks[name]:
             print(f"# {compiler}: {name} is not at its statement, but at {place}")
             place = statement_for(place, hottest_code(name, offsets[name]), remarks[name])
         remark = remarks[name].get(place)
         if remark is None:
             verdict = f"wrong line: the remarks have {list(remarks[name])}"
+        elif name in IN_ORDER and "-ffast-math" not in compiler:
+            verdict = "not vectorised" if loop["width"] == "scalar" else "wrong width: it is in order"
         elif agrees(loop, remark, clang):
             verdict = "vectorised" if remark else "not vectorised"
         elif loop["width"] != (width := width_of(hottest_code(name, offsets[name]).values())):

@@ -60,7 +60,7 @@ def test_skid_past_a_slow_instruction():
     landed = classes_in("decayed", "--reg-filter=op_class=subnormal")
     print(f"# {seen['subnormal']} of {seen.total()} samples met a subnormal")
     assert seen["subnormal"] == landed.total() > max(seen.total() / 2, 1000), seen
-    assert re.match(r"Subnormals were first met in decayed\+", perf("simd", "report")[0])
+    assert re.match(r"Subnormals were first met in decayed\+", perf("simd", "report")[1])
     assert any(re.search(r"(mulsd|movsd).*# subnormal 100%", line)
                for line in perf("annotate", "--stdio", "decayed"))
 
@@ -119,12 +119,13 @@ def test_flags_modes_and_too_few_samples():
     at_loop("evex_low_doubles", *((mxcsr, 3, NAN_IN_LANE_2) for mxcsr in (0x1f80, 0x1f81, 0x9fc1)))
     report = [re.sub(r"evex_low_doubles\S* \(vectors\)", "F", line)
               for line in perf("simd", "report")]
-    expect(report[:6], [
+    expect(report[:7], [
+        "Time: 100% 512-bit (AVX512F), 0% other code.",
         "The mode first became nearest,ftz,daz in thread 7,", "after F and before F.",
         "If that is not meant, look for a program or library that was linked with -ffast-math.",
         "The flag invalid was first raised in thread 7,", "after F and before F.",
         "3 samples are too few to show what is rare; record for longer, or with a higher -F."])
-    expect(report[-2], "100.00% 3? . . . 100.0% 25.0% . . . . F [nearest,ftz,daz in 33.3%]")
+    expect(report[-2], "100.00% 3? 100.0% 25.0% . . . F [nearest,ftz,daz in 33.3%]")
     assert re.fullmatch(r"100.00% 3\? loop at \S+ 512-bit f64, AVX512F, lanes 25%", report[-1])
 
 
@@ -157,7 +158,7 @@ def test_instructions_that_zydis_describes_loosely():
 def test_a_file_without_vectors_has_widths_but_no_values():
     make_up(VECTORS, list(instructions(VECTORS, "evex_low_doubles"))[1:2])
     expect(perf("script", "-F", "op_width,op_type,op_isa"), ["512 f64 AVX512F"])
-    expect(text().count("This file has no registers"), 1)
+    expect(text().count("This file has no vector registers"), 1)
     result = run("report", "--stdio", "--sort", "op_class")
     assert result.returncode and "XMM0 was not recorded" in result.stderr, result
     assert any(re.match(r"libzydis: \[ on", line) for line in perf("version", "--build-options"))

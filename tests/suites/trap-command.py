@@ -34,7 +34,8 @@ def test_text():
     expect(outcome(execute(*TRAP, "-o", "text", origin())), (0, "-nan\n", ""))
     expect(Path("text").read_text(), REPORT)
     expect(outcome(execute(*TRAP, "true")),
-           (0, "", "Nothing trapped on invalid,divzero,overflow.\n" + X87))
+           (0, "", "Nothing trapped on invalid,divzero,overflow.\n"
+            "A NaN or an infinity that comes from constants or from input raises nothing.\n" + X87))
 
 
 def test_a_nan_that_was_only_met():
@@ -183,7 +184,8 @@ def test_a_child_runs_on_if_its_parent_is_killed_in_fork():
         print(file=perf.stdin, flush=True)
         await_state(parent, "t")
         os.kill(parent, SIGKILL)
-        await_state(parent, "Z")
+        while int(status_of(parent, "SigPnd"), 16):
+            time.sleep(0.01)
         os.kill(tracer, SIGCONT)
         expect(perf.stdout.read(), "1f85\n")
 

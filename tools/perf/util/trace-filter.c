@@ -10,6 +10,7 @@
 #include "debug.h"
 #include "evsel.h"
 #include "trace-filter.h"
+#include "xregs/field-keys.h"
 #include "xregs/key.h"
 
 static bool is_class(const char *word, size_t len)

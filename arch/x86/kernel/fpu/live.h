@@ -39,7 +39,7 @@ static __always_inline u32 live_mxcsr(void)
  */
 #define STORE_VECTOR(nr)						\
 do {									\
-	if (!cpu_feature_enabled(X86_FEATURE_AVX))			\
+	if (!(xfeatures & XFEATURE_MASK_YMM))				\
 		STORE("movups %%xmm", (nr) % NR_LOW_VECTORS);		\
 	else if (size <= XMM_SIZE)					\
 		STORE("vmovups %%xmm", nr);				\
@@ -64,7 +64,9 @@ do {									\
 		     : "=a" (value->qword)				\
 		     : "i" (0x48 | (nr) / 8 << 2), "i" (0xc0 | (nr) % 8 << 3))
 
-static __always_inline void read_live(union reg_value *value, unsigned int size, unsigned int reg)
+/* @xfeatures are those of XCR0. A VEX move faults without YMM there, whatever CPUID says. */
+static __always_inline void read_live(union reg_value *value, unsigned int size, unsigned int reg,
+				      u64 xfeatures)
 {
 	if (reg < FPU_REG_K0) {
 		/* Without AVX512VL, only a ZMM move reaches the upper sixteen. */

@@ -110,7 +110,7 @@ int fpu_read_user_reg(void *dst, unsigned int size, unsigned int reg)
 	local_irq_save(flags);
 	place = locate_user_state(&buffer);
 	if (likely(place == FPU_IN_CPU))
-		read_live(&value, size, reg);
+		read_live(&value, size, reg, enabled_xfeatures());
 	else if (place == FPU_IN_MEMORY)
 		read_saved(&value, size, reg, &buffer->regs);
 	local_irq_restore(flags);

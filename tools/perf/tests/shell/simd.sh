@@ -68,7 +68,7 @@ test_table() {
 		'loop at loops.c:7: 128-bit f32, SSE\b' \
 		'loop at loops.c:9: scalar f32, SSE\b' \
 		'loop at loops.c:11: scalar f32, SSE\b' \
-		'^three has [0-9]+% of all samples in a scalar f32 loop at loops.c:9\.'
+		'^three has [0-9]+% of the time in a scalar f32 loop at loops.c:9\.'
 }
 
 test_json() {

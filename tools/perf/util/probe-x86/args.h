@@ -9,9 +9,7 @@ struct perf_probe_arg;
 struct probe_finder;
 struct probe_trace_event;
 
-/* Where to probe the start of @function so that DWARF finds its parameters. */
-u64 probe_x86__first_address(Dwarf_Die *function, struct perf_probe_event *pev);
-/* Would a probe on @function count calls that one on another copy of it counts too? */
+/* Would a probe on @function count calls that the probe on another copy already counts? */
 bool probe_x86__counts_twice(Dwarf_Die *function, struct perf_probe_event *pev);
 bool probe_x86__can_fetch(Dwarf_Die *variable, struct probe_finder *pf);
 /*

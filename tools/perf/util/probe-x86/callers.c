@@ -1,92 +1,90 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/bits.h>
 #include <linux/kernel.h>
 #include <linux/unaligned.h>
 
+#include "../x86/linkage.h"
 #include "callers.h"
-#include "effects.h"
 
 #define MAX_CALLERS	32
-/* How many instructions after a call its result is looked for */
-#define MAX_DISTANCE	32
 
-#define RESULT_REGISTERS (BIT(DWARF_AX) | BIT(DWARF_DX) | BIT(DWARF_XMM0) | BIT(DWARF_XMM0 + 1))
-
-u32 probe_code__used_from(struct probe_code *code, u64 address)
+static bool copies_to_ax(const struct x86_insn *insn)
 {
-	struct code_insn insn = { .next = address };
-	u32 untouched = RESULT_REGISTERS, used = 0;
-
-	for (int i = 0; i < MAX_DISTANCE && probe_code__decode(code, &insn); i++) {
-		struct effects effects = code_insn__effects(&insn);
-
-		used |= effects.used & untouched;
-		untouched &= ~effects.written;
-		if (insn.kind != INSN_OTHER && !insn.is_conditional)
-			break;
-	}
-	return used;
+	return insn->op == X86_OP_MOVE && insn->operands[0].reg == X86_AX &&
+	       insn->operands[0].size == 8 && insn->operands[1].kind == X86_IN_GPR;
 }
 
-/* Return the registers that the function itself writes. */
-static u32 scan_callee(const struct probe_function *function, struct callers *callers)
+/* Return the registers that the function's own instructions write. */
+static u64 scan_callee(const struct probe_function *function, struct callers *callers)
 {
-	struct code_function whole;
-	struct code_insn insn;
-	bool copied = false;
-	u32 written = 0;
+	struct x86_image *image = &function->target->image;
+	bool has_copied = false, is_leaf = true;
+	struct x86_function whole;
+	u64 read = 0, written = 0;
+	struct x86_insn insn;
 
-	if (!probe_code__function(function->code, function->entry, &whole))
+	callers->may_read = ~0ULL;
+	callers->may_write = ~0ULL;
+	if (!x86_image__function(image, function->entry, &whole))
 		return 0;
 
-	probe_code__for_each_insn(function->code, insn, whole.start, whole.end) {
-		struct effects effects = code_insn__effects(&insn);
+	x86_image__for_each_insn(image, &insn, whole.start, whole.end) {
+		/* A copy to AX that is still unread at the return must be the result. */
+		if (has_copied && insn.flow == X86_FLOW_RETURN)
+			callers->returns_address = true;
+		if ((insn.reads | insn.writes) & BIT(X86_AX) || insn.flow != X86_FLOW_NEXT)
+			has_copied = copies_to_ax(&insn);
 
-		/* A copy that nothing reads before the return would not have been made. */
-		callers->returns_address |= copied && insn.kind == INSN_RETURN;
-		if ((effects.read | effects.written) & BIT(DWARF_AX) || insn.kind != INSN_OTHER)
-			copied = effects.copies_to_ax;
-		written |= effects.written;
+		if (insn.flow == X86_FLOW_CALL ||
+		    (x86_insn__jumps(&insn) && !x86_function__has(&whole, insn.target)))
+			is_leaf = false;
+		if (insn.op != X86_OP_NOP)
+			read |= insn.reads;
+		written |= insn.writes;
+	}
+	if (is_leaf && x86_insn__end(&insn) == whole.end) {
+		callers->may_read = read;
+		callers->may_write = written;
 	}
 	return written;
 }
 
-/* Bytes that look like an instruction may be the middle of others. */
-static bool insn_ending_at(struct probe_code *code, u64 end, struct code_insn *insn)
+/* Bytes that look like an instruction may be the middle of others, so decode their function. */
+static bool insn_ending_at(struct x86_image *image, u64 end, struct x86_insn *insn)
 {
-	struct code_function function;
+	struct x86_function function;
 
-	if (!probe_code__function(code, end - 1, &function))
+	if (!x86_image__function(image, end - 1, &function))
 		return false;
 
-	probe_code__for_each_insn(code, *insn, function.start, end)
+	x86_image__for_each_insn(image, insn, function.start, end)
 		continue;
-	return insn->next == end;
+	return x86_insn__end(insn) == end;
 }
 
 struct callers probe_function__callers(const struct probe_function *function)
 {
-	struct probe_code *code = function->code;
-	const u8 *bytes = elf_image__at(&code->image, code->text, code->text_size);
+	struct probe_target *target = function->target;
+	const u8 *bytes = x86_image__at(&target->image, target->text, target->text_size);
 	struct callers callers = {
-		.address_is_taken = probe_code__got_entry(code, R_X86_64_RELATIVE, function->entry),
+		.address_is_taken = x86_image__has_pointer_to(&target->image, function->entry),
 	};
-	u32 written = scan_callee(function, &callers);
-	struct code_insn insn;
+	u64 written = scan_callee(function, &callers);
+	struct x86_insn insn;
 	int nr = 0;
 
-	/* A call, and a "lea" of a function, end with the distance from their end to it. */
-	for (u64 at = 4; bytes && at <= code->text_size && nr < MAX_CALLERS; at++) {
-		u64 end = code->text + at;
+	/* An instruction that refers to the function ends with the distance to it. */
+	for (u64 at = 4; bytes && at <= target->text_size && nr < MAX_CALLERS; at++) {
+		u64 end = target->text + at;
 
 		if (end + (s32)get_unaligned_le32(bytes + at - 4) != function->entry ||
-		    !insn_ending_at(code, end, &insn))
+		    !insn_ending_at(&target->image, end, &insn))
 			continue;
 
 		nr++;
-		if (insn.kind == INSN_CALL && insn.target == function->entry)
-			callers.registers |= probe_code__used_from(code, end);
-		callers.address_is_taken |= code_insn__lea_target(&insn) == function->entry;
+		if (insn.flow == X86_FLOW_CALL && insn.target == function->entry)
+			callers.registers |= probe_target__used_from(target, end, RESULT_REGISTERS);
+		if (insn.op == X86_OP_LEA && x86_insn__relative_address(&insn) == function->entry)
+			callers.address_is_taken = true;
 	}
 	/* GCC keeps a caller's own values in the registers that a local function leaves alone. */
 	if (!function->by_llvm)

@@ -1,197 +1,178 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A library's functions by the names that people know.
+ * Some names stand for several functions.
  *
- * The symbol of an IFUNC is its resolver, which runs once and returns one of
- * several variants. A name may also have several versions, of which a program
- * uses the one that it was linked to. Probe each variant of each version, but
- * not one that only passes the call on to another.
+ * The symbol of an IFUNC is its resolver, which runs once and returns one of several
+ * variants. GCC's target_clones makes an IFUNC too. A library's name may also have several
+ * versions, of which a program uses the one that it was linked to. Probe each variant of
+ * each version, but in such a way that a call which one passes on to another counts once.
  */
-#include <dlfcn.h>
 #include <errno.h>
-#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 
 #include "../debug.h"
 #include "../probe-event.h"
-#include "code.h"
+#include "../symbol.h"
+#include "../x86/linkage.h"
+#include "../x86/symbols.h"
 #include "exported.h"
+#include "target.h"
 
-#define MAX_VARIANTS	32
+#define MAX_VARIANTS	64
 
 struct variants {
-	struct probe_code *code;
+	struct x86_image *image;
 	const char *name;
 	u64 address[MAX_VARIANTS];
-	int nr, versions;
-	/* The last IFUNC's resolver, and the GOT's entry through which its own file calls it */
-	u64 resolver, got_entry;
+	int nr;
+	/* The resolver of the last IFUNC that has the name, or 0 */
+	u64 resolver;
 };
 
-static bool has(const struct variants *variants, u64 address)
+static int find(const struct variants *variants, u64 address)
 {
 	for (int i = 0; i < variants->nr; i++) {
 		if (variants->address[i] == address)
-			return true;
+			return i;
 	}
-	return false;
+	return -1;
 }
 
 static void add(struct variants *variants, u64 address)
 {
-	if (variants->nr < MAX_VARIANTS && !has(variants, address))
+	if (variants->nr < MAX_VARIANTS && find(variants, address) < 0)
 		variants->address[variants->nr++] = address;
 }
 
-/*
- * A resolver takes the address of each variant, with lea offset(%rip), %register.
- * Return whether it has several.
- */
-static bool scan_resolver(struct variants *variants, const GElf_Sym *resolver)
+static void drop(struct variants *variants, int index)
 {
-	struct code_insn insn;
-	u64 start, end, first = 0;
-	bool several = false;
-
-	probe_code__for_each_insn(variants->code, insn, resolver->st_value,
-				  resolver->st_value + resolver->st_size) {
-		u64 variant = code_insn__lea_target(&insn);
-
-		if (variant && elf_image__function(&variants->code->image, variant, &start, &end) &&
-		    start == variant) {
-			add(variants, start);
-			first = first ?: start;
-			several |= start != first;
-		}
-	}
-	return several;
+	variants->address[index] = variants->address[--variants->nr];
 }
 
-/* Does the call or jump @insn lead to the stub in the PLT that jumps through @got_entry? */
-static bool goes_through(struct probe_code *code, const struct code_insn *insn, u64 got_entry)
+static bool has_name(const struct x86_symbol *symbol, const char *name, bool try_cxx)
 {
-	struct code_insn stub;
+	char *demangled;
+	bool matches;
 
-	probe_code__for_each_insn(code, stub, insn->target, insn->target + 8) {
-		if (stub.kind != INSN_OTHER)
-			return stub.kind == INSN_JUMP && !stub.target &&
-			       code_insn__rip_operand(&stub) == got_entry;
-	}
-	return false;
-}
-
-/* Does the function at @address pass its call on to another of the variants? */
-static bool is_wrapper(const struct variants *variants, u64 address)
-{
-	struct code_function function;
-	struct code_insn insn;
-
-	if (!probe_code__function(variants->code, address, &function))
+	if (!symbol->is_defined)
+		return false;
+	if (!strcmp(symbol->name, name))
+		return true;
+	/* The clones and the resolver of a function have its name, a dot and a suffix. */
+	if (!try_cxx || !strstarts(symbol->name, "_Z") ||
+	    (strchr(symbol->name, '.') && symbol->type != STT_GNU_IFUNC))
 		return false;
 
-	probe_code__for_each_insn(variants->code, insn, address, function.end) {
-		if (insn.target && insn.target != address &&
-		    (has(variants, insn.target) ||
-		     (variants->got_entry &&
-		      goes_through(variants->code, &insn, variants->got_entry))))
-			return true;
-	}
-	return false;
+	demangled = dso__demangle_sym(/*dso=*/NULL, /*kmodule=*/0, symbol->name);
+	matches = demangled && is_cxx_function(demangled, name);
+	free(demangled);
+	return matches;
 }
 
 /*
- * Variants that hand some of their calls on to each other cannot all be probed.
- * perf's own process shows which one this machine uses, if it has the library.
+ * The other variant that the function at @address passes calls on to, or 0. With
+ * @through_plt, it may also call the name anew. @always tells that it does nothing else.
  */
-static int keep_variant_in_use(struct variants *variants, const char *path)
+static u64 passes_on_to(const struct variants *variants, u64 address, bool through_plt,
+			bool *always)
 {
-	void *library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
-	void *function = library ? dlsym(library, variants->name) : NULL;
-	struct link_map *loaded;
-	u64 address = 0;
+	struct x86_function function;
+	struct x86_insn insn;
 
-	if (function && !dlinfo(library, RTLD_DI_LINKMAP, &loaded))
-		address = (unsigned long)function - loaded->l_addr;
-	if (library)
-		dlclose(library);
+	if (!x86_image__function(variants->image, address, &function))
+		return 0;
 
-	if (!has(variants, address)) {
-		pr_err("%s is an IFUNC whose variants call each other, so calls would count twice; probe one by its own name.\n",
-		       variants->name);
-		return -ENOENT;
-	}
-	pr_info("The variants of %s call each other, so only the one that this CPU uses is probed.\n",
-		variants->name);
-	variants->address[0] = address;
-	variants->nr = 1;
-	return 0;
-}
+	*always = true;
+	x86_image__for_each_insn(variants->image, &insn, address, function.end) {
+		const struct x86_slot *slot = NULL;
 
-/* Call @fn for each version of the name that has the symbol type @type. */
-static int visit_versions(struct variants *variants, int type,
-			  int (*fn)(struct variants *, const GElf_Sym *))
-{
-	GElf_Shdr header;
-	Elf_Data *symbols = probe_code__section(variants->code, SHT_DYNSYM, &header);
-	GElf_Sym symbol;
-	int err = 0;
-
-	for (int i = 0; !err && gelf_getsym(symbols, i, &symbol); i++) {
-		const char *name = elf_strptr(variants->code->image.elf, header.sh_link,
-					      symbol.st_name);
-
-		if (symbol.st_shndx != SHN_UNDEF && GELF_ST_TYPE(symbol.st_info) == type && name &&
-		    !strcmp(name, variants->name)) {
-			variants->versions++;
-			err = fn(variants, &symbol);
+		if (insn.target && insn.target != address && find(variants, insn.target) >= 0) {
+			*always &= insn.flow != X86_FLOW_BRANCH;
+			return insn.target;
 		}
+		if (through_plt && (insn.flow == X86_FLOW_CALL || x86_insn__jumps(&insn)))
+			slot = x86_image__called_slot(variants->image, &insn);
+		if (slot && slot->is_ifunc && slot->target == variants->resolver)
+			return slot->target;
+		*always &= insn.flow == X86_FLOW_NEXT;
 	}
-	return err;
-}
-
-static int add_ifunc(struct variants *variants, const GElf_Sym *symbol)
-{
-	/* With one, the others come from elsewhere, as gettimeofday() from the vDSO. */
-	if (!scan_resolver(variants, symbol)) {
-		pr_err("%s is an IFUNC whose variants are not all in this file, or cannot be told from its resolver; probe one by its own name.\n",
-		       variants->name);
-		return -ENOENT;
-	}
-	variants->resolver = symbol->st_value;
-	variants->got_entry =
-		probe_code__got_entry(variants->code, R_X86_64_IRELATIVE, symbol->st_value) ?:
-		probe_code__got_entry(variants->code, R_X86_64_JUMP_SLOT, symbol->st_value);
 	return 0;
 }
 
-static int add_function(struct variants *variants, const GElf_Sym *symbol)
+/*
+ * If one variant passes calls on to another, drop one of the two. Drop the caller if it does
+ * nothing else, and otherwise the callee.
+ */
+static void drop_double_counts(struct variants *variants)
 {
-	add(variants, symbol->st_value);
+	for (int i = 0; i < variants->nr; i++) {
+		struct x86_function function = { .name = "" };
+		bool always;
+		u64 callee = passes_on_to(variants, variants->address[i], false, &always);
+
+		if (!callee)
+			continue;
+
+		if (always) {
+			drop(variants, i);
+		} else {
+			x86_image__function(variants->image, callee, &function);
+			pr_info("%s has a variant that another one falls back on. It is left out, so that no call counts twice. If the CPU runs only that one, probe it as %s.\n",
+				variants->name, *function.name ? function.name : "an address");
+			drop(variants, find(variants, callee));
+		}
+		i = -1;
+	}
+}
+
+static int add_ifuncs(struct variants *variants)
+{
+	u64 found[MAX_VARIANTS];
+
+	x86_image__for_each_symbol(variants->image, symbol) {
+		int nr;
+
+		if (symbol->type != STT_GNU_IFUNC || !has_name(symbol, variants->name, true))
+			continue;
+
+		/* If only one variant is found, the rest are elsewhere, as in the vDSO. */
+		nr = x86_image__variants(variants->image, symbol->address, found, MAX_VARIANTS);
+		if (nr < 2) {
+			pr_err("%s is an IFUNC whose variants are not all in this file, or cannot be told from its resolver; probe one by its own name.\n",
+			       variants->name);
+			return -ENOENT;
+		}
+		variants->resolver = symbol->address;
+		while (nr)
+			add(variants, found[--nr]);
+	}
+	drop_double_counts(variants);
 	return 0;
 }
 
-static int find_variants(struct variants *variants, const char *path)
+/* Add the versions and overloads that are plain functions. Return how many there are. */
+static int add_functions(struct variants *variants)
 {
-	int err = visit_versions(variants, STT_GNU_IFUNC, add_ifunc), of_ifunc;
-	u64 got_entry = variants->got_entry;
+	int first = variants->nr, nr;
+	bool always;
 
-	/* A variant may call the function anew, as for the two halves of its input. */
-	variants->got_entry = 0;
-	for (int i = 0; !err && i < variants->nr; i++) {
-		if (is_wrapper(variants, variants->address[i]))
-			return keep_variant_in_use(variants, path);
+	x86_image__for_each_symbol(variants->image, symbol) {
+		if (symbol->type == STT_FUNC && (symbol->is_dynamic || variants->resolver) &&
+		    symbol->address != variants->resolver &&
+		    has_name(symbol, variants->name, variants->resolver))
+			add(variants, symbol->address);
 	}
-	variants->got_entry = got_entry;
 
-	of_ifunc = variants->nr;
-	err = err ?: visit_versions(variants, STT_FUNC, add_function);
-	for (int i = variants->nr - 1; !err && i >= of_ifunc; i--) {
-		if (is_wrapper(variants, variants->address[i]))
-			variants->address[i] = variants->address[--variants->nr];
+	/* An old version is often a wrapper that checks its argument and then calls the new one. */
+	nr = variants->nr - first;
+	for (int i = variants->nr - 1; i >= first; i--) {
+		if (passes_on_to(variants, variants->address[i], variants->resolver, &always))
+			drop(variants, i);
 	}
-	return err;
+	return nr;
 }
 
 static int place_probe(struct probe_trace_event *tev, struct perf_probe_event *pev, u64 address)
@@ -218,15 +199,17 @@ static int place_probe(struct probe_trace_event *tev, struct perf_probe_event *p
 int probe_x86__find_exported(struct perf_probe_event *pev, struct probe_trace_event **tevs)
 {
 	const struct perf_probe_point *point = &pev->point;
-	struct variants variants = { .code = pev->x86, .name = point->function };
+	struct variants variants = { .image = &pev->x86->image, .name = point->function };
 	int err;
 
 	if (!point->function || point->file || point->line || point->lazy_line || point->offset)
 		return 0;
 
-	err = find_variants(&variants, pev->target);
-	if (err || (!variants.resolver && variants.versions < 2))
+	err = add_ifuncs(&variants);
+	if (err)
 		return err;
+	if (add_functions(&variants) < 2 && !variants.resolver)
+		return 0;
 
 	*tevs = calloc(variants.nr, sizeof(**tevs));
 	if (!*tevs)

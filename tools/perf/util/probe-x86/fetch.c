@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From a value to the kernel's fetch arguments. */
 #include <dwarf.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <linux/bits.h>
 #include <linux/ctype.h>
 #include <linux/kernel.h>
 #include <linux/log2.h>
@@ -12,58 +12,18 @@
 #include "../debug.h"
 #include "../probe-file.h"
 #include "../probe-finder.h"
-#include "value.h"
+#include "fetch.h"
 
 /* The kernel's limits for a name, and for a command less its event and path */
 #define ARG_NAME_LEN	32
 #define ARGS_TEXT_LEN	3500
+#define TYPE_LEN	96
 
 static const char * const reasons[] = {
 #define R(name, text) [REASON_##name] = text,
 	PROBE_REASONS
 #undef R
 };
-
-struct fetch value__fetch(const struct value *value, u64 offset, unsigned int size,
-			  unsigned int count)
-{
-	const struct piece *piece = location__piece_at(&value->location, value->offset + offset);
-	struct fetch fetch = { .reason = piece ? piece->reason : REASON_GONE };
-	u64 end, room;
-
-	if (fetch.reason)
-		return fetch;
-
-	offset += value->offset - piece->start;
-	end = offset + size * (count ?: 1);
-	room = piece->kind == PIECE_REGISTER && piece->base[1] == 'x' ? 64 : 8;
-	fetch.needs_lanes = piece->extended;
-
-	if (piece->kind == PIECE_ADDRESS) {
-		fetch.reason = REASON_COMPUTED;
-	} else if (piece->kind == PIECE_MEMORY) {
-		if (piece->size != WHOLE && end > piece->size)
-			fetch.reason = REASON_SPLIT;
-		else if (!piece__format_memory(piece, offset, fetch.text))
-			fetch.reason = REASON_COMPUTED;
-	} else if (end > min(piece->size, room) || offset > end || offset % size ||
-		   (piece->kind == PIECE_CONSTANT && count)) {
-		fetch.reason = REASON_SPLIT;
-	} else if (piece->kind == PIECE_CONSTANT) {
-		scnprintf(fetch.text, FETCH_LEN, "\\0x%llx",
-			  (unsigned long long)piece->number >> 8 * offset);
-	} else {
-		bool lane = offset || (count && !piece->extended);
-
-		scnprintf(fetch.text, FETCH_LEN, lane ? "%s.%u" : "%s", piece->base,
-			  (unsigned int)(offset / size));
-		/* DWARF has one number for a vector register, whatever its width. */
-		if (end > 16)
-			fetch.text[1] = end > 32 ? 'z' : 'y';
-		fetch.needs_lanes |= lane;
-	}
-	return fetch;
-}
 
 static bool is_full(const struct probe_trace_event *tev)
 {
@@ -83,48 +43,65 @@ static bool has_argument(const struct probe_trace_event *tev, const char *name)
 	return false;
 }
 
-static int append(struct probe_trace_event *tev, char *name, const char *fetch, const char *type)
+/* A function's frame and the variables of its file are always there. A pointer may be null. */
+static bool may_fault(const struct route *route)
 {
+	bool is_safe = route->start == ROUTE_FILE ||
+		       route__starts_in(route, BIT(X86_SP) | BIT(X86_BP));
+
+	return route->nr_loads > is_safe;
+}
+
+/* Without a @route, the argument has no value here. Without a @name, the kernel gives it one. */
+static int append(struct probe_trace_event *tev, char *name, const struct route *route,
+		  const char *type)
+{
+	char text[ROUTE_TEXT_LEN];
 	struct probe_trace_arg *arg = &tev->args[tev->nargs];
 	char unique[ARG_NAME_LEN + 1];
 	size_t len = strlen(name);
 
 	for (char *at = name; *at; at++)
 		*at = isalnum(*at) ? *at : '_';
-	/* The end of a path tells it from its neighbours. The kernel names what has no name. */
-	for (name += len > ARG_NAME_LEN ? len - ARG_NAME_LEN : 0; isdigit(*name);)
+	/* Of a long name, keep the end, which tells it from its neighbours. */
+	if (len > ARG_NAME_LEN)
+		name += len - ARG_NAME_LEN;
+	while (isdigit(*name))
 		name++;
 
-	/* a.x and b.x are both named after their member. */
+	/* a.x and b.x would both be named x, so add a number to the later one. */
 	strcpy(unique, name);
 	for (int i = 2; has_argument(tev, unique); i++)
 		scnprintf(unique, sizeof(unique), "%.*s_%d", ARG_NAME_LEN - 4, name, i);
 
 	tev->nargs++;
 	arg->name = len ? strdup(unique) : NULL;
-	arg->value = fetch ? strdup(fetch) : NULL;
 	arg->type = strdup(type);
-	return (arg->name || !len) && (arg->value || !fetch) && arg->type ? 0 : -ENOMEM;
+	if (route) {
+		arg->value = strdup(route__format(route, text));
+		arg->may_fault = *type != 'f' && !strstr(type, "string") && may_fault(route);
+	}
+	return (arg->name || !len) && (arg->value || !route) && arg->type ? 0 : -ENOMEM;
 }
 
-static void format_type(char type[FETCH_LEN], const struct scalar *scalar, const char *cast)
+static void format_type(char type[TYPE_LEN], const struct scalar *scalar, const char *cast)
 {
 	char kind = cast && !scalar->bits ? *cast : scalar->kind;
 	int len;
 
 	if (cast && cast[1] && !scalar->bits) {
-		strlcpy(type, cast, FETCH_LEN);
+		strlcpy(type, cast, TYPE_LEN);
 	} else if (kind == 'b') {
-		scnprintf(type, FETCH_LEN, "b%u@%u/%u", scalar->bits, scalar->shift,
+		scnprintf(type, TYPE_LEN, "b%u@%u/%u", scalar->bits, scalar->shift,
 			  8 * scalar->size);
 	} else {
 		if (kind == 'f' && !float_types_are_supported()) {
 			pr_warning_once("This kernel's probes have no float types, so a float is shown as its bits.\n");
 			kind = 'x';
 		}
-		len = scnprintf(type, FETCH_LEN, "%c%u", kind, 8 * scalar->size);
+		len = scnprintf(type, TYPE_LEN, "%c%u", kind, 8 * scalar->size);
 		if (scalar->count)
-			scnprintf(type + len, FETCH_LEN - len, "[%u]", scalar->count);
+			scnprintf(type + len, TYPE_LEN - len, "[%u]", scalar->count);
 	}
 }
 
@@ -132,25 +109,29 @@ static int append_scalar(struct probe_trace_event *tev, const struct value *valu
 			 const struct scalar *scalar)
 {
 	bool has_type = scalar->kind || (value->cast && value->cast[1] && !scalar->bits);
-	/* The kernel counts lanes by the type that it is given. */
-	unsigned int size = (value->cast && !scalar->bits ? atoi(value->cast + 1) / 8U : 0) ?:
-			    scalar->size ?: 1;
-	struct fetch fetch = { .reason = scalar->reason ?: REASON_NO_TYPE };
-	char name[2 * SCALAR_NAME_LEN], type[FETCH_LEN];
+	enum probe_reason reason = scalar->reason ?: REASON_NO_TYPE;
+	char name[2 * SCALAR_NAME_LEN], type[TYPE_LEN], text[ROUTE_TEXT_LEN];
+	unsigned int size = scalar->size ?: 1;
 	const char *shown = name, *reg;
+	struct route route;
 	int err = 0;
 
+	/* The kernel counts lanes by the type that it is given. */
+	if (value->cast && !scalar->bits && atoi(value->cast + 1) >= 8)
+		size = atoi(value->cast + 1) / 8;
 	if (!scnprintf(name, sizeof(name), "%s%s", value->name, scalar->name))
 		shown = "$retval";
-	if (has_type)
-		fetch = value__fetch(value, scalar->offset, size, value->cast ? 0 : scalar->count);
+	if (has_type) {
+		reason = value__route(value, scalar->offset, size, value->cast ? 0 : scalar->count,
+				      &route);
+	}
 
 	/*
-	 * The elements of an array that is not in one piece may each be somewhere.
-	 * A kernel without floats also gives an array a format that prints zeros.
+	 * Fetch an array element by element if it is split over several places. Do so too if
+	 * the kernel lacks float types, as its format for the array would print zeros.
 	 */
 	if (scalar->kind && scalar->count && !value->cast &&
-	    (fetch.reason ? value->location.nr > 1 : !float_types_are_supported())) {
+	    (reason ? value->location.nr > 1 : !float_types_are_supported())) {
 		for (unsigned int i = 0; i < scalar->count && !err; i++) {
 			struct scalar element = *scalar;
 
@@ -166,24 +147,24 @@ static int append_scalar(struct probe_trace_event *tev, const struct value *valu
 		pr_warning("Cannot fetch %s: the probe has no room for more arguments.\n", shown);
 		return -E2BIG;
 	}
-	if (fetch.reason) {
-		pr_warning("Cannot fetch %s: %s.\n", shown, reasons[fetch.reason]);
-	} else if (fetch.needs_lanes && !register_lanes_are_supported()) {
-		reg = strchr(fetch.text, '%') + 1;
-		pr_warning("Cannot fetch %s: this kernel's probes cannot read %%%.*s. Use perf record --user-regs=%.*s.\n",
-			   shown, (int)strcspn(reg, ")"), reg, (int)strcspn(reg, ".)"), reg);
+	if (reason) {
+		pr_warning("Cannot fetch %s: %s.\n", shown, reasons[reason]);
+	} else if (route__needs_lanes(&route) && !register_lanes_are_supported()) {
+		reg = route__register_name(&route, text);
+		pr_warning("Cannot fetch %s: this kernel's probes cannot read %s%%%s. Use perf record --user-regs=%s.\n",
+			   shown, route.lane == ROUTE_NO_LANE ? "" : "a lane of ", reg, reg);
 		return 0;
 	}
 	if (!has_type)
 		return 0;
 
 	format_type(type, scalar, value->cast);
-	return append(tev, name, fetch.reason ? NULL : fetch.text, type);
+	return append(tev, name, reason ? NULL : &route, type);
 }
 
 /*
- * perf has always shown a struct or an array of integers, and a cast of any, as its
- * first word. The members of a small struct follow that.
+ * The generic code shows a struct or an array of integers as its first word, and so it does
+ * any aggregate that the user gives a type. Keep that. The members of a small struct follow.
  */
 static void keep_first_word(struct value *value)
 {

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From a variable to the member or element of it that the user has named. */
 #include <dwarf.h>
 #include <errno.h>
 #include <string.h>
@@ -9,32 +8,16 @@
 #include "../debug.h"
 #include "../dwarf-aux.h"
 #include "../probe-event.h"
-#include "value.h"
+#include "follow.h"
 
 #define MAX_DIMENSIONS	15
 #define MAX_TYPES_SEEN	256
-
-bool value__dereference(struct value *value)
-{
-	const struct piece *piece = location__piece_at(&value->location, value->offset);
-	struct fetch pointer = value__fetch(value, 0, 8, 0);
-
-	if (piece && piece->kind == PIECE_ADDRESS && piece->start == value->offset)
-		location__memory(&value->location, piece->base, piece->number);
-	else if (pointer.reason)
-		location__none(&value->location, pointer.reason);
-	else
-		location__memory(&value->location, pointer.text, 0);
-	value->location.piece->extended = pointer.needs_lanes;
-	value->offset = 0;
-	return die_peeled_type(&value->type, &value->type);
-}
 
 static void follow_reference(struct value *value)
 {
 	int tag = dwarf_tag(&value->type);
 
-	/* To DWARF, those of Rust are pointers. */
+	/* To DWARF, a reference of Rust's is a pointer. */
 	if (tag == DW_TAG_reference_type || tag == DW_TAG_rvalue_reference_type ||
 	    (tag == DW_TAG_pointer_type && *die_name(&value->type) == '&')) {
 		value__dereference(value);
@@ -112,6 +95,14 @@ static void follow_descriptor(struct value *value)
 	value->type = array;
 }
 
+/* In C, an array at the end of a struct is often longer than it says. */
+static bool has_fixed_bounds(struct value *value)
+{
+	return dwarf_tag(&value->type) == DW_TAG_array_type &&
+	       ((value->language != LANG_C && value->language != LANG_CXX) ||
+		dwarf_hasattr(&value->type, DW_AT_GNU_vector));
+}
+
 static int follow_index(struct value *value, long index)
 {
 	struct dimension shape[MAX_DIMENSIONS] = { }, *next = &shape[value->indexed];
@@ -133,10 +124,8 @@ static int follow_index(struct value *value, long index)
 	index -= next->lower;
 	if (!next->lower_is_known || (index && !next->stride)) {
 		location__none(&value->location, REASON_STRIDE);
-	} else if (value->language != LANG_C && value->language != LANG_CXX &&
-		   dwarf_tag(&value->type) == DW_TAG_array_type &&
+	} else if (has_fixed_bounds(value) &&
 		   (index < 0 || (next->count && (u64)index >= next->count))) {
-		/* C's last member of a struct is often longer than it says. */
 		pr_err("Semantic error: an index of %s is out of its bounds.\n", value->name);
 		return -ERANGE;
 	}
@@ -151,7 +140,7 @@ static int follow_index(struct value *value, long index)
 
 struct member {
 	Dwarf_Die die;
-	/* Of what holds it, within the type that was searched */
+	/* The offset of the struct that has the member, within the type that was searched */
 	u64 offset;
 	bool in_virtual_base;
 	unsigned int types_seen;
@@ -251,7 +240,7 @@ static int follow_member(struct value *value, struct perf_probe_arg_field *field
 {
 	bool pointer = dwarf_tag(&value->type) == DW_TAG_pointer_type;
 
-	/* The other languages have a dot for both. */
+	/* Only C and C++ tell -> from a dot. The other languages use a dot for both. */
 	if (pointer != field->ref && (value->language == LANG_C || value->language == LANG_CXX)) {
 		pr_err("Semantic error: %s must be referred by '%s'\n", field->name,
 		       pointer ? "->" : ".");
@@ -262,7 +251,7 @@ static int follow_member(struct value *value, struct perf_probe_arg_field *field
 	return enter_member(value, field->name, bitfield) ? 0 : -ENOENT;
 }
 
-/* A complex number's parts are no members to DWARF. */
+/* Select the real or imaginary part of a complex number. DWARF has no members for those. */
 static int keep_part(struct value *value, struct perf_probe_arg_field *field)
 {
 	struct scalars *scalars = &value->scalars;
@@ -282,7 +271,7 @@ static int keep_part(struct value *value, struct perf_probe_arg_field *field)
 	return -EINVAL;
 }
 
-/* Some dimensions of an array have an index. In C, the rest is an array again. */
+/* The user has indexed only some dimensions of an array. In C, what is left is an array too. */
 static void get_scalars_of_row(struct value *value)
 {
 	struct scalar *row = value->scalars.scalar;

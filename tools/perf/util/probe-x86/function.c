@@ -24,15 +24,22 @@ u64 die_number(Dwarf_Die *die, unsigned int attribute)
 
 bool die_peeled_type(Dwarf_Die *die, Dwarf_Die *type)
 {
-	return die_get_type(die, type) && !dwarf_peel_type(type, type);
+	Dwarf_Attribute attr;
+
+	if (!die_get_type(die, type) || dwarf_peel_type(type, type))
+		return false;
+	/* With -fdebug-types-section, a unit has only a stub that leads to the type. */
+	return !dwarf_attr(type, DW_AT_signature, &attr) || dwarf_formref_die(&attr, type);
 }
 
 static enum probe_language language_of_unit(Dwarf_CU *cu)
 {
 	Dwarf_Die unit;
 
-	switch (dwarf_cu_info(cu, NULL, NULL, &unit, NULL, NULL, NULL, NULL) ? -1 :
-		dwarf_srclang(&unit)) {
+	if (dwarf_cu_info(cu, NULL, NULL, &unit, NULL, NULL, NULL, NULL))
+		return LANG_OTHER;
+
+	switch (dwarf_srclang(&unit)) {
 	case DW_LANG_C89: case DW_LANG_C: case DW_LANG_C99: case DW_LANG_C11:
 	case 0x2c: /* C17 */
 		return LANG_C;
@@ -40,7 +47,7 @@ static enum probe_language language_of_unit(Dwarf_CU *cu)
 	case DW_LANG_C_plus_plus_14: case 0x2a: case 0x2b: /* C++17 and C++20 */
 		return LANG_CXX;
 	case DW_LANG_Fortran77: case DW_LANG_Fortran90: case DW_LANG_Fortran95:
-	case DW_LANG_Fortran03: case DW_LANG_Fortran08:
+	case DW_LANG_Fortran03: case DW_LANG_Fortran08: case 0x2d: /* Fortran 2018 */
 		return LANG_FORTRAN;
 	case DW_LANG_Rust:
 		return LANG_RUST;
@@ -51,13 +58,14 @@ static enum probe_language language_of_unit(Dwarf_CU *cu)
 	}
 }
 
-/* With LTO, the code is in a unit of mixed languages and the name in that of the source. */
+/* With LTO, the code's unit mixes languages. So prefer the unit that has the name of @die. */
 enum probe_language die_language(Dwarf_Die *die)
 {
 	Dwarf_Attribute name;
 
-	return (dwarf_attr_integrate(die, DW_AT_name, &name) ? language_of_unit(name.cu) : 0) ?:
-	       language_of_unit(die->cu);
+	if (dwarf_attr_integrate(die, DW_AT_name, &name) && language_of_unit(name.cu) != LANG_OTHER)
+		return language_of_unit(name.cu);
+	return language_of_unit(die->cu);
 }
 
 static int find_register_variable(Dwarf_Die *die, void *data __maybe_unused)
@@ -74,7 +82,7 @@ static int find_register_variable(Dwarf_Die *die, void *data __maybe_unused)
 	return DIE_FIND_CB_CONTINUE;
 }
 
-/* DWARF has no word for this. A mistake for "yes" can only cost a refusal. */
+/* DWARF does not tell if code is optimized. Wrongly taking it to be can only cost a refusal. */
 static bool is_optimized(struct probe_function *function, Dwarf_Die *unit, const char *producer)
 {
 	const char *level = NULL;
@@ -126,10 +134,10 @@ bool is_generic_go_function(struct probe_function *function)
 static void judge_convention(struct probe_function *function, const char *producer)
 {
 	u64 convention = die_number(&function->die, DW_AT_calling_convention);
-	struct code_function symbol;
+	struct x86_function symbol;
 	const char *name;
 
-	if (!probe_code__function(function->code, function->entry, &symbol))
+	if (!x86_image__function(&function->target->image, function->entry, &symbol))
 		return;
 
 	name = symbol.name;
@@ -160,14 +168,16 @@ static void judge_convention(struct probe_function *function, const char *produc
 	function->may_lack_arguments = function->may_lack_result || strstr(name, ".constprop");
 }
 
-void probe_function__init(struct probe_function *function, Dwarf_Die *die, struct probe_code *code)
+void probe_function__init(struct probe_function *function, Dwarf_Die *die,
+			  struct probe_target *target)
 {
+	bool keeps_convention;
 	const char *producer;
 	Dwarf_Attribute attr;
 	Dwarf_Addr entry = 0;
 	Dwarf_Die unit;
 
-	*function = (struct probe_function) { .die = *die, .code = code };
+	*function = (struct probe_function) { .die = *die, .target = target };
 	if (!dwarf_diecu(die, &unit, NULL, NULL) || die_entrypc(die, &entry))
 		return;
 
@@ -175,12 +185,16 @@ void probe_function__init(struct probe_function *function, Dwarf_Die *die, struc
 	function->language = die_language(die);
 	function->entry = entry;
 	function->by_llvm = !strstarts(producer, "GNU ") && !strstarts(producer, "Go ");
+	function->by_flang = function->by_llvm && function->language == LANG_FORTRAN;
 	function->optimized = is_optimized(function, &unit, producer);
-	function->body = function->optimized && !function->by_llvm ? entry :
-			 find_body(function, &unit);
+	if (function->optimized && !function->by_llvm)
+		function->body = entry;
+	else
+		function->body = find_body(function, &unit);
 	judge_convention(function, producer);
+
+	keeps_convention = function->abi == ABI_NORMAL && !function->may_lack_arguments;
 	pr_debug("%s is %soptimized, its prologue has %d bytes, and it %s its calling convention.\n",
 		 die_name(die), function->optimized ? "" : "not ", (int)(function->body - entry),
-		 function->abi == ABI_NORMAL && !function->may_lack_arguments ? "keeps" :
-										"may not keep");
+		 keeps_convention ? "keeps" : "may not keep");
 }

@@ -5,11 +5,11 @@
 #include <string.h>
 #include <linux/bits.h>
 #include <linux/kernel.h>
-#include <linux/string.h>
-#include <linux/unaligned.h>
 
 #include "../dwarf-aux.h"
-#include "effects.h"
+#include "../x86/linkage.h"
+#include "../x86/symbols.h"
+#include "../x86/unwind.h"
 #include "location.h"
 #include "scalars.h"
 
@@ -20,54 +20,22 @@ struct context {
 	Dwarf_Attribute *attr;
 };
 
-void piece__set_register(struct piece *piece, unsigned int nr)
+void piece__drop(struct piece *piece, enum probe_reason reason)
 {
-	static const char * const general[] = { "ax", "dx", "cx", "bx", "si", "di", "bp", "sp" };
-	/* DWARF's numbers, from the psABI */
-	static const struct {
-		unsigned int from, count, first;
-		const char *prefix;
-	} classes[] = {
-		{ 8, 8, 8, "r" }, { 17, 16, 0, "xmm" }, { 67, 16, 16, "xmm" },
-		{ 118, 8, 0, "k" }, { 130, 16, 16, "r" },
-	};
+	*piece = (struct piece) { PIECE_NONE, piece->start, piece->size, .reason = reason };
+}
 
+void piece__set_register(struct piece *piece, unsigned int dwarf_nr)
+{
 	piece->kind = PIECE_REGISTER;
-	piece->dwarf_nr = nr;
-	piece->extended = nr >= 16;
-	if (nr < ARRAY_SIZE(general)) {
-		scnprintf(piece->base, FETCH_LEN, "%%%s", general[nr]);
-		return;
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(classes); i++) {
-		if (nr - classes[i].from < classes[i].count) {
-			scnprintf(piece->base, FETCH_LEN, "%%%s%u", classes[i].prefix,
-				  classes[i].first + nr - classes[i].from);
-			return;
-		}
-	}
-	piece->kind = PIECE_NONE;
-	piece->reason = REASON_X87_REGISTER;
-}
-
-bool piece__is_in(const struct piece *piece, u64 registers)
-{
-	return strchr(piece->base, '%') && piece->dwarf_nr < 64 && registers >> piece->dwarf_nr & 1;
-}
-
-bool piece__format_memory(const struct piece *piece, u64 offset, char text[FETCH_LEN])
-{
-	long long number = piece->number + offset;
-
-	return (*piece->base ? snprintf(text, FETCH_LEN, "%+lld(%s)", number, piece->base) :
-			       snprintf(text, FETCH_LEN, "@+%#llx", number)) < FETCH_LEN;
+	piece->route = route__of_register(dwarf_nr);
+	if (piece->route.start == ROUTE_NOWHERE)
+		piece__drop(piece, REASON_X87_REGISTER);
 }
 
 const struct piece *location__piece_at(const struct location *location, u64 offset)
 {
-	for (unsigned int i = 0; i < location->nr; i++) {
-		const struct piece *piece = &location->piece[i];
-
+	location__for_each_piece(location, piece) {
 		if (piece->size == WHOLE || offset - piece->start < piece->size)
 			return piece;
 	}
@@ -79,56 +47,69 @@ void location__none(struct location *location, enum probe_reason reason)
 	*location = (struct location) { .piece = { { .size = WHOLE, .reason = reason } }, .nr = 1 };
 }
 
-void location__memory(struct location *location, const char *base, s64 offset)
+void location__memory(struct location *location, struct route base, s64 offset)
 {
-	struct piece piece = { .kind = PIECE_MEMORY, .size = WHOLE, .number = offset };
+	struct piece piece = {
+		.kind = PIECE_MEMORY, .size = WHOLE, .route = base, .number = offset
+	};
 
-	strlcpy(piece.base, base, FETCH_LEN);
 	*location = (struct location) { .piece = { piece }, .nr = 1 };
 }
 
 static bool dereference(struct piece *piece)
 {
-	char address[FETCH_LEN];
+	s64 offset = piece->number;
 
-	if (!piece__format_memory(piece, 0, address))
-		return false;
-	strcpy(piece->base, address);
 	piece->number = 0;
-	return true;
+	return route__load(&piece->route, offset);
 }
 
-/* A library's variable may have been copied into the program. The GOT knows where it is. */
-static bool start_in_file(struct piece *piece, u64 address, struct probe_code *code)
+static void set_in_file(struct piece *piece, u64 address, const struct probe_target *target)
 {
-	u64 entry = probe_code__got_entry(code, R_X86_64_GLOB_DAT, address);
-
 	piece->kind = PIECE_MEMORY;
-	piece->number = (entry ?: address) - code->text_bias;
-	/* The linker gives 0 to a variable that it has dropped. */
-	return address && (!entry || dereference(piece));
+	piece->route = (struct route) { .start = ROUTE_FILE };
+	piece->number = address - target->text_bias;
+}
+
+/* A library's variable may have been copied into the program. Its slot in the GOT knows where. */
+static bool start_in_file(struct piece *piece, u64 address, struct probe_target *target)
+{
+	/* The linker gives the address 0 to a variable that it has dropped. */
+	if (!address)
+		return false;
+
+	x86_image__for_each_slot(&target->image, slot) {
+		if (!slot->is_for_plt && slot->target == address) {
+			set_in_file(piece, slot->address, target);
+			return dereference(piece);
+		}
+	}
+	set_in_file(piece, address, target);
+	return true;
 }
 
 /* DWARF only declares a variable of a library's, or one from code without debug information. */
 static void location__of_symbol(struct location *location, Dwarf_Die *variable,
-				struct probe_code *code)
+				struct probe_target *target)
 {
 	const char *name = die_get_linkage_name(variable) ?: die_name(variable);
-	struct code_relocation got = { .type = R_X86_64_GLOB_DAT, .name = name };
-	GElf_Sym symbol;
+	const struct x86_symbol *symbol = x86_image__global(&target->image, name);
 
-	if (probe_code__relocation(code, &got)) {
-		location__memory(location, "", got.entry - code->text_bias);
-		dereference(location->piece);
-	} else if (!probe_code__global(code, name, &symbol)) {
-		location__none(location, REASON_ELSEWHERE);
-	} else if (GELF_ST_TYPE(symbol.st_info) == STT_TLS) {
-		location__none(location, REASON_THREAD_LOCAL);
-	} else if (symbol.st_shndx == SHN_UNDEF) {
-		location__none(location, REASON_ELSEWHERE);
-	} else {
-		location__memory(location, "", symbol.st_value - code->text_bias);
+	location__none(location, REASON_NONE);
+	x86_image__for_each_slot(&target->image, slot) {
+		if (!slot->is_for_plt && !strcmp(slot->name, name)) {
+			set_in_file(location->piece, slot->address, target);
+			dereference(location->piece);
+			return;
+		}
 	}
+
+	if (symbol && symbol->type == STT_TLS)
+		location__none(location, REASON_THREAD_LOCAL);
+	else if (symbol && symbol->is_defined)
+		set_in_file(location->piece, symbol->address, target);
+	else
+		location__none(location, REASON_ELSEWHERE);
 }
 
 static bool start_at_register(struct piece *piece, unsigned int nr, s64 offset)
@@ -144,37 +125,88 @@ static bool start_at_register(struct piece *piece, unsigned int nr, s64 offset)
 static Dwarf_Frame *frame_at(const struct probe_function *function, u64 address)
 {
 	Dwarf_CFI *debug_frame = dwarf_getcfi(dwarf_cu_getdwarf(function->die.cu));
-	Dwarf_Frame *frame;
+	Dwarf_Frame *frame = x86_image__frame(&function->target->image, address);
 
-	return dwarf_cfi_addrframe(function->code->cfi, address, &frame) &&
-	       dwarf_cfi_addrframe(debug_frame, address, &frame) ? NULL : frame;
+	if (!frame && dwarf_cfi_addrframe(debug_frame, address, &frame))
+		return NULL;
+	return frame;
+}
+
+/* The CFA is where the caller's frame starts, just above the return address. */
+static bool find_cfa(const struct probe_function *function, u64 address, enum x86_reg *reg,
+		     s64 *offset)
+{
+	Dwarf_Frame *frame = frame_at(function, address);
+	bool is_known = frame && x86_frame__cfa(frame, reg, offset);
+
+	free(frame);
+	return is_known;
 }
 
 static bool start_at_cfa(struct piece *piece, const struct context *context)
 {
-	Dwarf_Frame *frame = frame_at(context->function, context->address);
-	Dwarf_Op *op;
-	size_t nr;
-	bool known;
+	enum x86_reg reg;
+	s64 offset;
 
-	if (!frame)
-		return false;
-
-	/* The CFA of a realigned stack is a longer expression. */
-	known = !dwarf_frame_cfa(frame, &op, &nr) && nr == 1 && op->atom == DW_OP_bregx &&
-		start_at_register(piece, op->number, op->number2);
-	free(frame);
-	return known;
+	return find_cfa(context->function, context->address, &reg, &offset) &&
+	       start_at_register(piece, reg, offset);
 }
 
-bool probe_function__is_own_frame(struct probe_function *function, u64 address,
-				  unsigned int dwarf_nr, s64 offset)
+/* The slot of the caller's frame at @offset from the register @base, or 0 if that is none. */
+static u64 slot_at(const struct probe_function *function, u64 address, unsigned int base,
+		   s64 offset)
 {
-	struct piece cfa = { };
+	enum x86_reg reg;
+	s64 cfa;
 
-	if (!start_at_cfa(&cfa, &(struct context) { function, address, NULL }))
+	if (!find_cfa(function, address, &reg, &cfa) || reg != base || offset < cfa)
+		return 0;
+	return 1 + offset - cfa;
+}
+
+bool probe_function__is_own_frame(const struct probe_function *function,
+				  const struct x86_insn *insn)
+{
+	const struct x86_memory *memory = &insn->memory;
+	enum x86_reg reg;
+	s64 cfa;
+
+	if (memory->index != X86_NO_REG || !find_cfa(function, insn->address, &reg, &cfa))
 		return false;
-	return dwarf_nr == cfa.dwarf_nr ? offset < cfa.number : dwarf_nr == DWARF_SP;
+	return memory->base == reg ? memory->displacement < cfa : memory->base == X86_SP;
+}
+
+/* The slot of the caller's frame that @insn loads into a general register, or 0. */
+static u64 loaded_slot(const struct probe_function *function, const struct x86_insn *insn)
+{
+	if (insn->op != X86_OP_MOVE || insn->operands[0].kind != X86_IN_GPR ||
+	    insn->operands[0].size != 8 || !insn->has_memory || insn->memory.index != X86_NO_REG)
+		return 0;
+	return slot_at(function, insn->address, insn->memory.base, insn->memory.displacement);
+}
+
+bool probe_function__follows_slot(const struct probe_function *function, u64 slot)
+{
+	struct x86_image *image = &function->target->image;
+	struct x86_function whole;
+	struct x86_insn insn;
+	u64 holders = 0;
+
+	if (!x86_image__function(image, function->entry, &whole))
+		return false;
+
+	x86_image__for_each_insn(image, &insn, whole.start, whole.end) {
+		if ((insn.memory.is_read || insn.memory.is_written) &&
+		    insn.memory.index == X86_NO_REG && (holders & BIT_ULL(insn.memory.base)))
+			return true;
+
+		holders &= ~insn.writes;
+		if (insn.flow != X86_FLOW_NEXT && insn.flow != X86_FLOW_BRANCH)
+			holders = 0;
+		if (loaded_slot(function, &insn) == slot)
+			holders |= insn.writes;
+	}
+	return false;
 }
 
 static bool start_piece(struct piece *piece, const Dwarf_Op *op, const struct context *context);
@@ -219,12 +251,12 @@ static bool start_piece(struct piece *piece, const Dwarf_Op *op, const struct co
 	case DW_OP_call_frame_cfa:
 		return start_at_cfa(piece, context);
 	case DW_OP_addr:
-		return start_in_file(piece, op->number, context->function->code);
+		return start_in_file(piece, op->number, context->function->target);
 	case DW_OP_addrx:
 	case DW_OP_GNU_addr_index:
 		return !dwarf_getlocation_attr(context->attr, op, &attr) &&
 		       !dwarf_formaddr(&attr, &address) &&
-		       start_in_file(piece, address, context->function->code);
+		       start_in_file(piece, address, context->function->target);
 	case DW_OP_implicit_value:
 		if (dwarf_getlocation_implicit_value(context->attr, op, &block) ||
 		    block.length > sizeof(u64))
@@ -262,8 +294,6 @@ static bool set_value(struct piece *piece, const Dwarf_Op *op)
 static enum probe_reason set_piece(struct piece *piece, const Dwarf_Op *op, size_t nr,
 				   const struct context *context)
 {
-	struct piece cfa = { };
-
 	switch (nr ? op[nr - 1].atom : DW_OP_GNU_uninit) {
 	case DW_OP_GNU_uninit:
 		return REASON_GONE;
@@ -284,11 +314,12 @@ static enum probe_reason set_piece(struct piece *piece, const Dwarf_Op *op, size
 
 	if (!start_piece(piece, op, context))
 		return REASON_COMPUTED;
-	if (piece->kind == PIECE_MEMORY && start_at_cfa(&cfa, context) &&
-	    !strcmp(piece->base, cfa.base) && piece->number >= cfa.number)
-		piece->slot = 1 + piece->number - cfa.number;
+	if (piece->kind == PIECE_MEMORY && piece->route.start == ROUTE_REGISTER) {
+		piece->slot = slot_at(context->function, context->address, piece->route.dwarf_nr,
+				      piece->number);
+	}
 
-	while (op++, --nr) {
+	for (op++; --nr; op++) {
 		if (piece->kind == PIECE_MEMORY && op->atom == DW_OP_plus_uconst)
 			piece->number += op->number;
 		else if (piece->kind != PIECE_MEMORY || op->atom != DW_OP_deref ||
@@ -320,23 +351,6 @@ static void location__of_constant(struct location *location, Dwarf_Attribute *at
 	}
 }
 
-/* Is @insn "mov distance(%rsp), %register", or the same from %rbp? */
-static bool loads_from_frame(const struct code_insn *insn, unsigned int dwarf_nr,
-			     struct piece *slot)
-{
-	const u8 *at = insn->bytes;
-	unsigned int mod = at[2] >> 6, reg = at[2] >> 3 & 7, base = at[2] & 7;
-
-	if ((at[0] & 0xfb) != 0x48 || at[1] != 0x8b || (mod != 1 && mod != 2) ||
-	    dwarf_nr_of_encoding(reg + (at[0] & 4 ? 8 : 0)) != dwarf_nr ||
-	    (base != 5 && (base != 4 || at[3] != 0x24)))
-		return false;
-
-	at += base == 4 ? 4 : 3;
-	return start_at_register(slot, dwarf_nr_of_encoding(base),
-				 mod == 1 ? (s8)*at : (s32)get_unaligned_le32(at));
-}
-
 /* Are there so few parameters before @parameter that any convention has a register for it? */
 static bool comes_in_register(Dwarf_Die *parameter, struct probe_function *function)
 {
@@ -354,49 +368,50 @@ static bool comes_in_register(Dwarf_Die *parameter, struct probe_function *funct
 }
 
 /*
- * For a value that is passed by its address, GCC may give the whole function a register
- * that has this address for only a part of it, and may have loaded it from the stack.
+ * For a value that is passed by its address, DWARF may name one register for the whole
+ * function, although that has the address in only a part of it. The function may have
+ * loaded the register from the stack, and may overwrite it later.
  */
 static void check_register(struct piece *piece, Dwarf_Die *parameter, const struct context *context)
 {
-	const u32 for_arguments = BIT(DWARF_DI) | BIT(DWARF_SI) | BIT(DWARF_DX) | BIT(DWARF_CX) |
-				  BIT(8) | BIT(9);
+	const u64 for_arguments = BIT(X86_DI) | BIT(X86_SI) | BIT(X86_DX) | BIT(X86_CX) |
+				  BIT(X86_R8) | BIT(X86_R9);
 	struct probe_function *function = context->function;
-	bool for_argument = for_arguments & BIT(piece->dwarf_nr), overwritten = false;
-	struct piece slot = { }, cfa = { };
-	struct code_function whole;
-	struct code_insn insn;
+	bool for_argument = route__starts_in(&piece->route, for_arguments), is_overwritten = false;
+	u64 reg = BIT(piece->route.dwarf_nr), slot = 0;
+	struct x86_function whole;
 	unsigned int loads = 0;
-	s64 offset = 0;
+	struct x86_insn insn;
 
-	if (!probe_code__function(function->code, function->entry, &whole))
+	if (!x86_image__function(&function->target->image, function->entry, &whole))
 		return;
 
-	probe_code__for_each_insn(function->code, insn, whole.start, whole.end) {
+	x86_image__for_each_insn(&function->target->image, &insn, whole.start, whole.end) {
 		if (insn.address < context->address)
-			overwritten |= insn.kind == INSN_CALL ||
-				       code_insn__effects(&insn).written & BIT(piece->dwarf_nr);
-		if (loads_from_frame(&insn, piece->dwarf_nr, &slot) &&
-		    start_at_cfa(&cfa, &(struct context) { function, insn.address, NULL }) &&
-		    slot.dwarf_nr == cfa.dwarf_nr && slot.number >= cfa.number) {
-			offset = slot.number - cfa.number;
+			is_overwritten |= insn.flow == X86_FLOW_CALL || (insn.writes & reg);
+		if ((insn.writes & reg) && loaded_slot(function, &insn)) {
+			slot = loaded_slot(function, &insn);
 			loads++;
 		}
 	}
 
 	if (!loads || comes_in_register(parameter, function)) {
-		if (!for_argument || !overwritten)
+		if (!for_argument || !is_overwritten)
 			return;
 	} else if (loads == 1 && !for_argument && start_at_cfa(piece, context)) {
-		piece->slot = 1 + offset;
-		piece->number += offset;
+		piece->slot = slot;
+		piece->number += slot - 1;
 		dereference(piece);
 		return;
 	}
-	*piece = (struct piece) { .size = WHOLE, .reason = REASON_GONE };
+	piece__drop(piece, REASON_GONE);
 }
 
-/* An assignment to a parameter may need no code. GCC then has the argument for an empty range. */
+/*
+ * Get the location expression at the probe's address. If a parameter is assigned to without any
+ * code, GCC describes the value that was passed in an empty range. libdw's search by address
+ * skips that, so look at the first range directly.
+ */
 static bool get_expression(const struct context *context, Dwarf_Die *variable, Dwarf_Op **op,
 			   size_t *nr)
 {
@@ -421,11 +436,13 @@ void location__of_variable(struct location *location, Dwarf_Die *variable,
 
 	if (!dwarf_attr(variable, DW_AT_location, &attr)) {
 		if (dwarf_attr_integrate(variable, DW_AT_const_value, &attr))
-			return location__of_constant(location, &attr);
-		if (dwarf_hasattr(variable, DW_AT_declaration) &&
-		    die_number(variable, DW_AT_external))
-			return location__of_symbol(location, variable, function->code);
-		return location__none(location, REASON_GONE);
+			location__of_constant(location, &attr);
+		else if (dwarf_hasattr(variable, DW_AT_declaration) &&
+			 die_number(variable, DW_AT_external))
+			location__of_symbol(location, variable, function->target);
+		else
+			location__none(location, REASON_GONE);
+		return;
 	}
 	/* Go has kept the form of DWARF 3, which libdw refuses. A short one has the same bytes. */
 	if (attr.form == DW_FORM_block1 && *attr.valp < 0x80)
@@ -453,13 +470,17 @@ void location__of_variable(struct location *location, Dwarf_Die *variable,
 		first = i + 1;
 	}
 
-	if (function->optimized && !function->by_llvm && !location->exact && nr == 1 &&
+	if ((function->by_flang || (function->optimized && !function->by_llvm)) &&
+	    !location->exact && nr == 1 &&
 	    dwarf_tag(variable) == DW_TAG_formal_parameter && !op->number &&
 	    op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg15 && op->atom != DW_OP_breg7)
 		check_register(location->piece, variable, &context);
 }
 
-/* LLVM counts from where SP and BP point once the frame is made, which it may put off. */
+/*
+ * Has the function set up its stack frame by @address? LLVM's offsets from SP and BP hold only
+ * from then on, and LLVM may delay the set-up.
+ */
 static bool frame_is_made(const struct probe_function *function, u64 address)
 {
 	Dwarf_Frame *frame = frame_at(function, address);
@@ -468,37 +489,89 @@ static bool frame_is_made(const struct probe_function *function, u64 address)
 	if (frame)
 		dwarf_frame_info(frame, &start, &end, NULL);
 	free(frame);
-	/* The rule of the entry has ended, or it never does. */
-	return frame && (start > function->entry ? address >= function->body :
-			 dwarf_haspc((Dwarf_Die *)&function->die, end) <= 0);
+	if (!frame)
+		return false;
+
+	/* The entry's unwind rule still holds. Say yes only if it does to the function's end. */
+	if (start <= function->entry)
+		return dwarf_haspc((Dwarf_Die *)&function->die, end) <= 0;
+	return address >= function->body;
+}
+
+/*
+ * Has the code before @address stored all of @piece? flang stores its VALUE arguments after the
+ * end of the prologue, so that end proves nothing.
+ */
+static bool has_been_written(const struct piece *piece, u64 size,
+			     const struct probe_function *function, u64 address)
+{
+	s64 start = piece->number;
+	u64 missing;
+	struct x86_insn insn;
+
+	if (piece->route.nr_loads) {
+		start = piece->route.offsets[0];
+		size = sizeof(u64);
+	}
+	size = min(size, piece->size);
+	if (!size || size > 64)
+		return false;
+	missing = GENMASK_ULL(size - 1, 0);
+
+	x86_image__for_each_insn(&function->target->image, &insn, function->entry, address) {
+		const struct x86_memory *memory = &insn.memory;
+
+		if (!memory->is_written || !route__starts_in(&piece->route, BIT_ULL(memory->base)))
+			continue;
+		for (s64 at = memory->displacement; at < memory->displacement + memory->size;
+		     at++) {
+			if (at >= start && at - start < 64)
+				missing &= ~BIT_ULL(at - start);
+		}
+	}
+	return !missing;
+}
+
+static bool is_stored_by_llvm(const struct piece *piece, bool exact, u64 size,
+			      const struct probe_function *function, u64 address)
+{
+	if (!frame_is_made(function, address))
+		return false;
+	if (function->by_flang && !function->optimized && !piece->slot)
+		return has_been_written(piece, size, function, address);
+	return exact || piece->slot;
+}
+
+static bool is_stored_by_gcc(const struct piece *piece, u64 size,
+			     const struct probe_function *function)
+{
+	/* An ms_abi function may keep its first four arguments in the caller's frame. */
+	const u64 home_slots = 4 * 8;
+
+	if (!piece->slot || piece->slot > home_slots || function->language == LANG_FORTRAN)
+		return piece->slot;
+	return function->language != LANG_GO && size > 8 && !piece->route.nr_loads;
 }
 
 static bool is_stored(const struct piece *piece, bool exact, u64 size,
 		      const struct probe_function *function, u64 address)
 {
-	/* An ms_abi function may keep its first four arguments in the caller's frame. */
-	const u64 home_slots = 4 * 8;
-	const char *reg = strchr(piece->base, '%');
-	bool in_frame = reg && (strstarts(reg, "%sp") || strstarts(reg, "%bp"));
-
-	if (!reg || (exact && !function->by_llvm))
+	if (piece->route.start != ROUTE_REGISTER || (exact && !function->by_llvm))
 		return true;
 
-	if (function->by_llvm) {
-		/* Its one location for a whole function holds from the end of the prologue on. */
-		if (in_frame ? !frame_is_made(function, address) :
-			       !exact && address < function->body)
-			return false;
-		if (exact || in_frame)
-			return exact || piece->slot;
-	} else if (in_frame) {
-		return piece->slot > home_slots ||
-		       (piece->slot && (function->language == LANG_FORTRAN ||
-					(function->language != LANG_GO && size > 8 &&
-					 reg == piece->base)));
+	if (route__starts_in(&piece->route, BIT(X86_SP) | BIT(X86_BP))) {
+		if (function->by_llvm)
+			return is_stored_by_llvm(piece, exact, size, function, address);
+		return is_stored_by_gcc(piece, size, function);
 	}
+	/*
+	 * If LLVM has one location for a whole function, that holds from the end of the prologue
+	 * on.
+	 */
+	if (function->by_llvm && (exact || address < function->body))
+		return exact;
 	/* No convention passes an argument in a register that the callee must save. */
-	return !(strstarts(reg, "%bx") || (strstarts(reg, "%r1") && reg[3] >= '2'));
+	return !route__starts_in(&piece->route, X86_CALLEE_SAVED);
 }
 
 void location__drop_unstored(struct location *location, Dwarf_Die *variable,
@@ -507,8 +580,7 @@ void location__drop_unstored(struct location *location, Dwarf_Die *variable,
 	Dwarf_Die type;
 	u64 size = die_peeled_type(variable, &type) ? die_type_size(&type) : 0;
 
-	for (struct piece *piece = location->piece; piece < location->piece + location->nr;
-	     piece++) {
+	location__for_each_piece(location, piece) {
 		if (piece->kind != PIECE_NONE &&
 		    !is_stored(piece, location->exact, size, function, address)) {
 			piece->kind = PIECE_NONE;

@@ -5,30 +5,23 @@
 
 #include "function.h"
 #include "reason.h"
+#include "route.h"
 
-#define FETCH_LEN	96
 #define MAX_PIECES	32
 #define WHOLE		(~0U)
 
 struct piece {
-	/* Of a PIECE_ADDRESS, only what it points to can be fetched. */
+	/* A PIECE_ADDRESS is a pointer that is stored nowhere. Only its target can be fetched. */
 	enum { PIECE_NONE, PIECE_REGISTER, PIECE_MEMORY, PIECE_CONSTANT, PIECE_ADDRESS } kind;
-	/* The bytes of the value that it has */
+	/* The bytes of the value that the piece has */
 	u64 start, size;
-	/*
-	 * As a fetch argument: the register, or what the address counts from. That
-	 * is empty for an address in the probed file.
-	 */
-	char base[FETCH_LEN];
-	/* The offset from the base, or the constant */
+	/* The register, or what the address counts from */
+	struct route route;
+	/* The offset of the address from that, or the constant */
 	s64 number;
-	/* Of the register in @base, if it has one */
-	unsigned int dwarf_nr;
-	/* If it or its address is in the caller's frame: one more than the offset there */
+	/* 0, unless the piece or its address is in the caller's frame: then 1 + the offset there */
 	u64 slot;
-	/* struct pt_regs does not hold the register. */
-	bool extended;
-	/* Why there is none */
+	/* Why a PIECE_NONE has no place */
 	enum probe_reason reason;
 };
 
@@ -39,9 +32,13 @@ struct location {
 	bool exact;
 };
 
-/* Each of these gives a location, be it one piece of PIECE_NONE. */
+#define location__for_each_piece(location, each) \
+	for (typeof(&(location)->piece[0]) each = (location)->piece; \
+	     each < (location)->piece + (location)->nr; each++)
+
+/* These always fill in @location. If there is no place, it has one piece of PIECE_NONE. */
 void location__none(struct location *location, enum probe_reason reason);
-void location__memory(struct location *location, const char *base, s64 offset);
+void location__memory(struct location *location, struct route base, s64 offset);
 /* What DWARF says of @variable at @address. */
 void location__of_variable(struct location *location, Dwarf_Die *variable,
 			   struct probe_function *function, u64 address);
@@ -49,16 +46,16 @@ void location__of_variable(struct location *location, Dwarf_Die *variable,
 void location__drop_unstored(struct location *location, Dwarf_Die *variable,
 			     const struct probe_function *function, u64 address);
 
-/* Is the memory at @offset from that register in the frame of @function, at @address? */
-bool probe_function__is_own_frame(struct probe_function *function, u64 address,
-				  unsigned int dwarf_nr, s64 offset);
+/* Is the operand in memory of @insn within the frame of @function itself? */
+bool probe_function__is_own_frame(const struct probe_function *function,
+				  const struct x86_insn *insn);
+/* Does the code load the caller's @slot, numbered as in struct piece, and use it as an address? */
+bool probe_function__follows_slot(const struct probe_function *function, u64 slot);
 
 /* The piece with the byte at @offset, or NULL. */
 const struct piece *location__piece_at(const struct location *location, u64 offset);
-/* Is it in one of these @registers, by DWARF's numbers, or is its address? */
-bool piece__is_in(const struct piece *piece, u64 registers);
 void piece__set_register(struct piece *piece, unsigned int dwarf_nr);
-/* The fetch argument for the memory at @offset in @piece. */
-bool piece__format_memory(const struct piece *piece, u64 offset, char text[FETCH_LEN]);
+/* Make @piece a PIECE_NONE. */
+void piece__drop(struct piece *piece, enum probe_reason reason);
 
 #endif /* __PERF_PROBE_X86_LOCATION_H */

@@ -8,8 +8,8 @@
 #include "../debug.h"
 #include "../probe-finder.h"
 #include "../string2.h"
+#include "follow.h"
 #include "lookup.h"
-#include "value.h"
 
 #define MAX_BASES	8
 
@@ -94,7 +94,7 @@ static int fit_of(struct search *search, Dwarf_Die *variable)
 	Dwarf_Die scopes[MAX_OUTER_SCOPES];
 	int depth = die_get_outer_scopes(variable, scopes);
 
-	/* A unit of Rust's is any part of a crate. */
+	/* Rust splits a crate into units at will, so a variable of another unit is no worse. */
 	if (variable->cu != search->pf->cu_die.cu && !die_number(variable, DW_AT_external) &&
 	    die_language(variable) != LANG_RUST)
 		return OTHER_FILES_OWN;
@@ -207,6 +207,16 @@ static int find_definition(Dwarf_Die *variable, struct probe_finder *pf)
 	return 1;
 }
 
+/* Is @child of a class a base class, or an enum that is not scoped? @type gets that type. */
+static bool lends_its_names(Dwarf_Die *child, Dwarf_Die *type)
+{
+	if (dwarf_tag(child) == DW_TAG_inheritance)
+		return die_peeled_type(child, type);
+
+	*type = *child;
+	return dwarf_tag(child) == DW_TAG_enumeration_type && !die_number(child, DW_AT_enum_class);
+}
+
 /* Find a static member or an enumerator. @unknown gets a base class that is only declared. */
 static bool find_in_class(Dwarf_Die *class, const char *name, int depth, Dwarf_Die *found,
 			  const char **unknown)
@@ -224,11 +234,7 @@ static bool find_in_class(Dwarf_Die *class, const char *name, int depth, Dwarf_D
 			return true;
 	}
 	die_for_each_child(class, &child) {
-		inner = child;
-		if (depth &&
-		    (dwarf_tag(&child) == DW_TAG_inheritance ? die_peeled_type(&child, &inner) :
-		     dwarf_tag(&child) == DW_TAG_enumeration_type &&
-		     !die_number(&child, DW_AT_enum_class)) &&
+		if (depth && lends_its_names(&child, &inner) &&
 		    find_in_class(&inner, name, depth - 1, found, unknown))
 			return true;
 	}
@@ -249,7 +255,10 @@ static bool is_static(Dwarf_Die *variable)
 	       (op->atom == DW_OP_addr || op->atom == DW_OP_addrx);
 }
 
-/* The classes and functions around a function hide the globals, even where a probe cannot go. */
+/*
+ * Look in the classes and functions around @scope. A name there hides a global, even if a probe
+ * cannot fetch it.
+ */
 static int find_in_outer_scopes(Dwarf_Die *scope, const char *name, struct probe_finder *pf,
 				Dwarf_Die *found)
 {
@@ -258,11 +267,14 @@ static int find_in_outer_scopes(Dwarf_Die *scope, const char *name, struct probe
 
 	for (int i = die_get_outer_scopes(scope, scopes) - 1; i >= 0; i--) {
 		int tag = dwarf_tag(&scopes[i]);
+		bool is_there = false;
 
-		if (tag == DW_TAG_subprogram ? !find_in_block(&scopes[i], name, pf->addr, found) :
-		    (tag != DW_TAG_class_type && tag != DW_TAG_structure_type) ||
-		    die_language(scope) != LANG_CXX ||
-		    !find_in_class(&scopes[i], name, MAX_BASES, found, &unknown))
+		if (tag == DW_TAG_subprogram)
+			is_there = find_in_block(&scopes[i], name, pf->addr, found);
+		else if ((tag == DW_TAG_class_type || tag == DW_TAG_structure_type) &&
+			 die_language(scope) == LANG_CXX)
+			is_there = find_in_class(&scopes[i], name, MAX_BASES, found, &unknown);
+		if (!is_there)
 			continue;
 
 		if (is_static(found))

@@ -49,8 +49,9 @@ u64 die_type_size(Dwarf_Die *type)
 {
 	Dwarf_Word size;
 
-	return dwarf_hasattr(type, DW_AT_data_location) || dwarf_aggregate_size(type, &size) ? 0 :
-	       size;
+	if (dwarf_hasattr(type, DW_AT_data_location) || dwarf_aggregate_size(type, &size))
+		return 0;
+	return size;
 }
 
 u64 die_member_offset(Dwarf_Die *member)
@@ -103,7 +104,7 @@ static void add_number(struct scalars *scalars, Dwarf_Die *type, struct path pat
 		scalar->reason = REASON_NO_TYPE;
 }
 
-/* Fortran's have no zero at their end, and libtraceevent misreads the kernel's type "char". */
+/* Fortran's strings have no zero at their end, and libtraceevent misreads the type "char". */
 static void add_characters(struct scalars *scalars, Dwarf_Die *type, struct path path)
 {
 	u64 length = die_number(type, DW_AT_byte_size);
@@ -130,7 +131,7 @@ static void add_array(struct scalars *scalars, Dwarf_Die *type, struct path path
 
 	size = die_type_size(&element);
 	count = size ? die_type_size(type) / size : 0;
-	/* That is no reason to refuse the rest of a struct that ends with such an array. */
+	/* An array of unknown size is refused, but not the rest of a struct that ends with one. */
 	if (!count && !path.depth)
 		add(scalars, path, 0)->reason = REASON_DYNAMIC;
 
@@ -249,26 +250,52 @@ static bool is_special_method(Dwarf_Die *class, Dwarf_Die *method, bool *doubtfu
 		    !die_peeled_type(&type, &type) || strcmp(die_name(&type), own))
 			return false;
 	}
-	/* Further parameters may have defaults, and another class the same name. */
+	/* Further parameters may have defaults, and another class may have the same name. */
 	*doubtful = nr > 1 || (nr && type.addr != class->addr);
 	return nr;
 }
 
-/* Clang says how a class is passed. With GCC, it follows from the methods. */
-static void judge_method(struct scalars *scalars, Dwarf_Die *class, Dwarf_Die *method)
+/*
+ * Since C++20, a template's special member may have a "requires" clause. GCC lists such a
+ * member without that clause, whether or not it holds for this instance of the template.
+ */
+static bool may_be_constrained(Dwarf_Die *class, Dwarf_Die *method)
+{
+	Dwarf_Die unit, scopes[MAX_OUTER_SCOPES];
+	const char *producer = NULL;
+	Dwarf_Attribute attr;
+
+	if (dwarf_diecu(method, &unit, NULL, NULL))
+		producer = dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attr));
+	if (producer && (strstr(producer, "C++1") || strstr(producer, "C++98")) &&
+	    !strstr(producer, "-fconcepts"))
+		return false;
+	if (strchr(die_name(class), '<'))
+		return true;
+
+	for (int i = die_get_outer_scopes(class, scopes) - 1; i >= 0; i--) {
+		if (strchr(die_name(&scopes[i]), '<'))
+			return true;
+	}
+	return false;
+}
+
+/* Clang says how a class is passed. With GCC, that follows from the methods. */
+static enum passing passing_by_method(Dwarf_Die *class, Dwarf_Die *method)
 {
 	bool doubtful = false;
 
-	if (die_number(class, DW_AT_calling_convention) || scalars->passing == PASS_BY_ADDRESS)
-		return;
-
+	if (die_number(class, DW_AT_calling_convention))
+		return PASS_BY_VALUE;
 	if (die_number(method, DW_AT_virtuality))
-		scalars->passing = PASS_BY_ADDRESS;
-	else if (is_special_method(class, method, &doubtful) &&
-		 !die_number(method, DW_AT_artificial) &&
-		 die_number(method, DW_AT_defaulted) != DW_DEFAULTED_in_class)
-		scalars->passing = doubtful || die_number(method, DW_AT_deleted) ? PASS_UNKNOWN :
-				   PASS_BY_ADDRESS;
+		return PASS_BY_ADDRESS;
+	if (!is_special_method(class, method, &doubtful) || die_number(method, DW_AT_artificial) ||
+	    die_number(method, DW_AT_defaulted) == DW_DEFAULTED_in_class)
+		return PASS_BY_VALUE;
+
+	if (doubtful || die_number(method, DW_AT_deleted))
+		return PASS_UNKNOWN;
+	return may_be_constrained(class, method) ? PASS_MAYBE_BY_ADDRESS : PASS_BY_ADDRESS;
 }
 
 static void add_members(struct scalars *scalars, Dwarf_Die *type, struct path path)
@@ -279,14 +306,16 @@ static void add_members(struct scalars *scalars, Dwarf_Die *type, struct path pa
 	scalars->aggregate = true;
 	if (die_number(type, DW_AT_calling_convention) == DW_CC_pass_by_reference)
 		scalars->passing = PASS_BY_ADDRESS;
-	else if (dwarf_hasattr(type, DW_AT_declaration) && !scalars->passing)
+	else if (dwarf_hasattr(type, DW_AT_declaration) && scalars->passing < PASS_UNKNOWN)
 		scalars->passing = PASS_UNKNOWN;
 
 	die_for_each_child(type, &member) {
 		int tag = dwarf_tag(&member);
 
 		if (tag == DW_TAG_subprogram) {
-			judge_method(scalars, type, &member);
+			if (scalars->passing != PASS_BY_ADDRESS)
+				scalars->passing =
+					max(scalars->passing, passing_by_method(type, &member));
 		} else if (tag == DW_TAG_variant_part) {
 			add(scalars, path, 0)->reason = REASON_VARIANTS;
 		} else if (tag == DW_TAG_inheritance && die_number(&member, DW_AT_virtuality)) {

@@ -37,8 +37,13 @@ struct scalars {
 	bool aggregate;
 	/* Somewhere in it is an array of more than one element. */
 	bool has_array;
-	/* C++ passes a class by its address if a copy would have to run code. */
-	enum { PASS_BY_VALUE, PASS_BY_ADDRESS, PASS_UNKNOWN } passing;
+	/* C++ passes a class by its address if a copy would have to run code. The greatest wins. */
+	enum passing {
+		PASS_BY_VALUE,
+		PASS_MAYBE_BY_ADDRESS,
+		PASS_UNKNOWN,
+		PASS_BY_ADDRESS
+	} passing;
 	bool too_many, damaged;
 	unsigned int types_seen;
 };

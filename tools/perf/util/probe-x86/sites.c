@@ -17,23 +17,23 @@
 #include <linux/zalloc.h>
 
 #include "../debug.h"
-#include "../map.h"
 #include "../probe-event.h"
 #include "../probe-finder.h"
 #include "../string2.h"
-#include "../symbol.h"
+#include "../x86/linkage.h"
+#include "../x86/unwind.h"
 #include "exits.h"
 #include "sites.h"
 
 struct sites {
-	struct probe_code *code;
+	struct probe_target *target;
 	enum exception_source exceptions;
 	bool go;
 	struct probe_trace_event *tevs;
 	int nr;
 };
 
-static bool reads_return_address(struct sites *sites, const struct code_function *function)
+static bool reads_return_address(struct sites *sites, const struct x86_function *function)
 {
 	static const char * const readers[] = {
 		"*setjmp", "*getcontext", "*swapcontext", "*vfork", "_Unwind_*", NULL
@@ -42,7 +42,7 @@ static bool reads_return_address(struct sites *sites, const struct code_function
 	return sites->go || strglobmatch_any(function->name, readers);
 }
 
-/* In a plain probe, the kernel's name for the result does not exist. */
+/* The kernel knows $retval only in a return probe. */
 static void rename_retval(struct probe_trace_arg *arg)
 {
 	char *at = arg->value ? strstr(arg->value, "$retval") : NULL;
@@ -60,7 +60,7 @@ static char *copy_text(const char *text, int *err)
 	return copy;
 }
 
-/* A return probe has no variable of perf's generic code, and so no argument with a ->ref. */
+/* Copy the return probe @model. None of its arguments has a ->ref that would need copying. */
 static int copy_probe(struct probe_trace_event *tev, const struct probe_trace_event *model)
 {
 	int err = 0;
@@ -81,12 +81,13 @@ static int copy_probe(struct probe_trace_event *tev, const struct probe_trace_ev
 			.name  = copy_text(arg->name, &err),
 			.value = copy_text(arg->value, &err),
 			.type  = copy_text(arg->type, &err),
+			.may_fault = arg->may_fault,
 		};
 	}
 	return err;
 }
 
-/* What add_site() makes of its model. With ITSELF, it leaves the model empty. */
+/* add_site() moves its model, or copies it. A PLAIN_COPY of a return probe is an ordinary probe. */
 enum site_kind { ITSELF, COPY, PLAIN_COPY };
 
 static int add_site(struct sites *sites, struct probe_trace_event *model, u64 address,
@@ -111,20 +112,21 @@ static int add_site(struct sites *sites, struct probe_trace_event *model, u64 ad
 		for (int i = 0; i < tev->nargs; i++)
 			rename_retval(&tev->args[i]);
 	}
-	tev->point.offset += address - sites->code->text_bias - tev->point.address;
-	tev->point.address = address - sites->code->text_bias;
+	tev->point.offset += address - sites->target->text_bias - tev->point.address;
+	tev->point.address = address - sites->target->text_bias;
 	return err;
 }
 
 /* GCC moves the code that rarely runs away from the rest of a function. */
-static bool leads_to_cold_part(struct sites *sites, const struct code_insn *jump,
-			       struct code_function *part)
+static bool leads_to_cold_part(struct sites *sites, const struct x86_insn *jump,
+			       struct x86_function *part)
 {
-	struct code_function other;
+	struct x86_function other;
 
 	if (sites->go || !jump->target ||
-	    !probe_code__function(sites->code, jump->target, &other) ||
-	    !(strstr(other.name, ".cold") || probe_code__has_frame(sites->code, jump->address)))
+	    !x86_image__function(&sites->target->image, jump->target, &other) ||
+	    !(strstr(other.name, ".cold") ||
+	      x86_image__has_own_frame(&sites->target->image, jump->address)))
 		return false;
 
 	*part = other;
@@ -132,44 +134,50 @@ static bool leads_to_cold_part(struct sites *sites, const struct code_insn *jump
 }
 
 /* From a tail call on, the return address can be replaced if the callee cannot throw. */
-static bool is_safe_tail_call(struct sites *sites, const struct code_function *function,
-			      const struct code_insn *jump)
+static bool is_safe_tail_call(struct sites *sites, const struct x86_function *function,
+			      const struct x86_insn *jump)
 {
-	struct code_function rest = { jump->address, jump->next, function->name, false };
+	struct x86_function rest = { jump->address, x86_insn__end(jump), function->name, false };
 
-	return !jump->is_conditional && !reads_return_address(sites, function) &&
-	       !probe_code__has_frame(sites->code, jump->address) &&
-	       !probe_code__may_throw(sites->code, sites->exceptions, &rest);
+	return jump->flow == X86_FLOW_JUMP && !reads_return_address(sites, function) &&
+	       !x86_image__has_own_frame(&sites->target->image, jump->address) &&
+	       !probe_target__may_throw(sites->target, sites->exceptions, &rest);
+}
+
+/* A function is its main part and, once a jump has been seen to lead there, its cold part. */
+static bool stays_inside(struct sites *sites, struct x86_function parts[2],
+			 const struct x86_function *part, const struct x86_insn *jump)
+{
+	if (!jump->target)
+		return sites->go || !probe_target__may_be_tail_call(sites->target, part, jump);
+	if (x86_function__has(&parts[0], jump->target) ||
+	    x86_function__has(&parts[1], jump->target))
+		return true;
+	return !parts[1].end && leads_to_cold_part(sites, jump, &parts[1]);
 }
 
 /* Return -ENOTSUP if the function has a way out that cannot be probed. */
 static int add_exits(struct sites *sites, struct probe_trace_event *model,
-		     const struct code_function *whole)
+		     const struct x86_function *whole)
 {
 	enum site_kind kind = reads_return_address(sites, whole) ? PLAIN_COPY : COPY;
-	struct code_function parts[2] = { *whole }, *cold = &parts[1];
-	struct code_insn insn;
+	struct x86_function parts[2] = { *whole };
+	struct x86_insn insn;
 
-	for (struct code_function *part = parts; part <= cold && part->end; part++) {
-		probe_code__for_each_insn(sites->code, insn, part->start, part->end) {
-			if (insn.kind == INSN_JUMP) {
-				if ((insn.target >= whole->start && insn.target < whole->end) ||
-				    (insn.target >= cold->start && insn.target < cold->end) ||
-				    (!cold->end && leads_to_cold_part(sites, &insn, cold)))
-					continue;
-				if (!insn.target &&
-				    (sites->go ||
-				     !probe_code__may_be_tail_call(sites->code, part, &insn)))
+	for (struct x86_function *part = parts; part < parts + 2 && part->end; part++) {
+		x86_image__for_each_insn(&sites->target->image, &insn, part->start, part->end) {
+			if (x86_insn__jumps(&insn)) {
+				if (stays_inside(sites, parts, part, &insn))
 					continue;
 				if (!is_safe_tail_call(sites, whole, &insn))
 					return -ENOTSUP;
-			} else if (insn.kind != INSN_RETURN) {
+			} else if (insn.flow != X86_FLOW_RETURN) {
 				continue;
 			}
 			if (add_site(sites, model, insn.address, kind))
 				return -ENOMEM;
 		}
-		if (insn.next < part->end)
+		if (x86_insn__end(&insn) < part->end)
 			return -ENOTSUP;
 	}
 	return 0;
@@ -179,35 +187,74 @@ static int add_exits(struct sites *sites, struct probe_trace_event *model,
  * A Go function starts with "cmp 16(%r14), ...; jbe", and starts again after its
  * stack has grown. Behind that check, the arguments are still where they were.
  */
-static u64 skip_stack_check(struct probe_code *code, u64 entry)
+static u64 skip_stack_check(struct probe_target *target, u64 entry)
 {
-	struct code_insn insn;
+	const int max_distance = 32, stack_guard = 16;
+	struct x86_insn insn;
 	bool compared = false;
 
-	probe_code__for_each_insn(code, insn, entry, entry + 32) {
+	x86_image__for_each_insn(&target->image, &insn, entry, entry + max_distance) {
 		if (compared)
-			return insn.kind == INSN_JUMP ? insn.next : entry;
-		compared = (insn.bytes[0] & 0xfb) == 0x49 &&
-			   !memcmp(insn.bytes + 1, "\x3b\x66\x10", 3);
+			return insn.flow == X86_FLOW_BRANCH ? x86_insn__end(&insn) : entry;
+		compared = insn.op == X86_OP_COMPARE && insn.has_memory &&
+			   insn.memory.base == X86_R14 && insn.memory.displacement == stack_guard;
 	}
 	return entry;
+}
+
+/* Refuse the instructions on which a uprobe kills the program, or fires too often. */
+static bool can_be_stepped(struct probe_target *target, u64 address, const char *name)
+{
+	char text[X86_INSN_TEXT_LEN];
+	struct x86_insn insn;
+	const char *reason;
+
+	if (!x86_image__decode(&target->image, address, &insn))
+		return true;
+
+	if (insn.op == X86_OP_EMULATED)
+		reason = "the kernel may emulate it, and a probe then kills the program";
+	else if (insn.vector.operation == X86_GATHERS)
+		reason = "a probe on a gather or a scatter can fire once for each lane";
+	else
+		return true;
+
+	pr_err("Cannot probe %s at \"%s\": %s. Probe the instruction before or after it.\n", name,
+	       x86_insn__format(&insn, text), reason);
+	return false;
+}
+
+/* A stub of the PLT has no symbol or bounds of its own. */
+static bool find_function(struct probe_target *target, u64 address, struct x86_function *function)
+{
+	const struct x86_slot *slot = NULL;
+
+	if (!probe_target__is_in_text(target, address))
+		slot = x86_image__stub_slot(&target->image, address);
+	if (!slot)
+		return x86_image__function(&target->image, address, function);
+
+	*function = (struct x86_function) { address, address + 1, slot->name, false };
+	return true;
 }
 
 static int add_sites(struct sites *sites, struct perf_probe_event *pev,
 		     struct probe_trace_event *tev)
 {
 	const struct perf_probe_point *point = &pev->point;
-	u64 address = tev->point.address + sites->code->text_bias;
+	u64 address = tev->point.address + sites->target->text_bias;
 	const char *name = tev->point.realname ?: point->function;
-	struct code_function function;
+	struct x86_function function;
 	int before = sites->nr, err;
 
-	if (!probe_code__function(sites->code, address, &function) || function.start != address)
+	if (!can_be_stepped(sites->target, address, name ?: "that address"))
+		return -ENOTSUP;
+	if (!find_function(sites->target, address, &function) || function.start != address)
 		return add_site(sites, tev, address, ITSELF);
 
 	if (tev->point.retprobe &&
 	    (reads_return_address(sites, &function) ||
-	     probe_code__may_throw(sites->code, sites->exceptions, &function))) {
+	     probe_target__may_throw(sites->target, sites->exceptions, &function))) {
 		pr_debug("%s needs its return address; probing its exits.\n", name);
 		err = add_exits(sites, tev, &function);
 		if (err != -ENOTSUP && (err || sites->nr > before))
@@ -217,14 +264,15 @@ static int add_sites(struct sites *sites, struct perf_probe_event *pev,
 			clear_probe_trace_event(&sites->tevs[--sites->nr]);
 		if (!probe_conf.force_add || sites->go) {
 			pr_err("Cannot probe %s%%return: a return probe can kill this program, and the function can end with a jump to code that may throw or is unknown.%s\n",
-			       name, sites->go ? "" : " If no exception or longjmp() passes it, use -f.");
+			       name,
+			       sites->go ? "" : " If no exception or longjmp() passes it, use -f.");
 			return -ENOTSUP;
 		}
 	} else if (!point->abs_address && !point->line && !point->lazy_line) {
 		if (sites->go) {
-			address = skip_stack_check(sites->code, address);
+			address = skip_stack_check(sites->target, address);
 		} else if (!probe_conf.force_add &&
-			   probe_code__is_loop_head(sites->code, address, address)) {
+			   probe_target__is_loop_head(sites->target, address, address)) {
 			pr_err("Cannot count the calls of %s: its first instruction is part of a loop. To see each round, use -f.\n",
 			       name);
 			return -ENOTSUP;
@@ -236,16 +284,13 @@ static int add_sites(struct sites *sites, struct perf_probe_event *pev,
 int probe_x86__make_safe(struct perf_probe_event *pev, struct probe_trace_event **tevs, int ntevs)
 {
 	bool pattern = pev->point.function && strisglob(pev->point.function);
-	struct sites sites = { .code = pev->x86 };
-	GElf_Ehdr header;
+	struct sites sites = { .target = pev->x86 };
 	GElf_Shdr section;
 	int err = 0;
 
-	sites.go = gelf_getehdr(sites.code->image.elf, &header) &&
-		   elf_section_by_name(sites.code->image.elf, &header, &section, ".go.buildinfo",
-				       NULL);
+	sites.go = x86_image__section(&sites.target->image, ".go.buildinfo", &section);
 	if (pev->point.retprobe)
-		sites.exceptions = probe_code__exception_source(sites.code, pev->target);
+		sites.exceptions = probe_target__exception_source(sites.target);
 
 	/* Of the functions that match a pattern, those that are refused are left out. */
 	for (int i = 0; i < ntevs && (!err || (pattern && err == -ENOTSUP)); i++)

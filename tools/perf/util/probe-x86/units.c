@@ -2,34 +2,34 @@
 #include <dwarf.h>
 #include <string.h>
 
-#include "../dso.h"
-#include "../map.h"
 #include "../probe-event.h"
-#include "../symbol.h"
+#include "../x86/symbols.h"
 #include "units.h"
 
-/* Only a copy that is not inlined returns, and its symbol has its name somewhere in it. */
+/* A return probe needs a copy that is not inlined. Its symbol contains the function's name. */
 void function_copies__init(struct function_copies *copies, const struct perf_probe_event *pev)
 {
 	const char *name = pev->point.function;
-	struct rb_node *node;
-	struct symbol *sym;
 
 	copies->nr = 0;
-	if (!pev->x86 || !pev->point.retprobe || !name || pev->entry)
+	if (!pev->point.retprobe || !name || pev->entry)
 		return;
 
-	name = strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
-	map__for_each_symbol(pev->x86->map, sym, node) {
-		if (!strcasestr(sym->name, name))
+	if (strrchr(name, ':'))
+		name = strrchr(name, ':') + 1;
+	x86_image__for_each_symbol(&pev->x86->image, symbol) {
+		if (!x86_symbol__is_code(symbol) || !strcasestr(symbol->name, name))
 			continue;
 
-		/* Any unit may have inlined a function of a header's, which the user is told. */
-		if (copies->nr == MAX_COPIES || symbol__binding(sym) == STB_WEAK) {
+		/*
+		 * A weak function comes from a header, so any unit may have inlined it. Search
+		 * all units, so that the user can be told of those copies.
+		 */
+		if (copies->nr == MAX_COPIES || symbol->binding == STB_WEAK) {
 			copies->nr = 0;
 			return;
 		}
-		copies->address[copies->nr++] = sym->start + pev->x86->text_bias;
+		copies->address[copies->nr++] = symbol->address;
 	}
 }
 
@@ -39,25 +39,7 @@ bool function_copies__may_be_in(const struct function_copies *copies, Dwarf_Die 
 		if (dwarf_haspc(unit, copies->address[i]) > 0)
 			return true;
 	}
-	/* These two inline any function anywhere. */
+	/* Rust and Go may inline any function into any unit. */
 	return !copies->nr || dwarf_srclang(unit) == DW_LANG_Rust ||
 	       dwarf_srclang(unit) == DW_LANG_Go;
-}
-
-bool die_refers_to_other_units(Dwarf_Die *unit)
-{
-	unsigned int name, form;
-	Dwarf_Abbrev *abbrev;
-	Dwarf_Off at = 0;
-	size_t size;
-
-	while ((abbrev = dwarf_getabbrev(unit, at, &size)) && abbrev != DWARF_END_ABBREV) {
-		at += size;
-		for (size_t i = 0; !dwarf_getabbrevattr(abbrev, i, &name, &form, NULL); i++) {
-			if (name == DW_AT_abstract_origin &&
-			    (form < DW_FORM_ref1 || form > DW_FORM_ref_udata))
-				return true;
-		}
-	}
-	return !abbrev;
 }

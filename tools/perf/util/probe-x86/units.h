@@ -3,7 +3,7 @@
 #ifndef __PERF_PROBE_X86_UNITS_H
 #define __PERF_PROBE_X86_UNITS_H
 
-#include "code.h"
+#include "target.h"
 
 #define MAX_COPIES	64
 
@@ -15,8 +15,5 @@ struct function_copies {
 
 void function_copies__init(struct function_copies *copies, const struct perf_probe_event *pev);
 bool function_copies__may_be_in(const struct function_copies *copies, Dwarf_Die *unit);
-
-/* Can @unit have inlined a function that another one describes, as with LTO or dwz? */
-bool die_refers_to_other_units(Dwarf_Die *unit);
 
 #endif /* __PERF_PROBE_X86_UNITS_H */

@@ -1,15 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the user has named, and the fetch arguments that it becomes. */
+/* A variable or a result, or the part of one that the user has named. */
 #ifndef __PERF_PROBE_X86_VALUE_H
 #define __PERF_PROBE_X86_VALUE_H
 
 #include "location.h"
 #include "scalars.h"
 
-struct perf_probe_arg_field;
-struct probe_trace_event;
-
-/* The bytes of a type, from an offset in a location on. */
+/* The bytes of a type, from an offset in a location on */
 struct value {
 	char name[SCALAR_NAME_LEN];
 	enum probe_language language;
@@ -23,31 +20,17 @@ struct value {
 	const char *cast;
 	/* It comes from $params or $vars, and may be left out. */
 	bool implied;
-	/* Fetch each member even if they are all integers. */
+	/* Fetch each member, even if they are all integers. */
 	bool by_members;
 };
 
-/* Follow references, and then ->, . and [] along @field. Fill in value->scalars. */
-int value__follow(struct value *value, struct perf_probe_arg_field *field);
-/* Find a member by the name that a user gives it, also in base classes. */
-bool die_find_named_member(Dwarf_Die *class, const char *name, Dwarf_Die *found);
 /*
- * Append an argument for each scalar. One that cannot be fetched gets a message,
- * and an argument without a value, as another site of the probe may have it.
+ * Find the @route to @count elements of @size bytes, from @offset in @value. A @count of 0
+ * means one number that is no array. Return why there is no such route, or REASON_NONE.
  */
-int value__append(struct value *value, struct probe_trace_event *tev);
-
-struct fetch {
-	char text[FETCH_LEN];
-	bool needs_lanes;
-	/* Why there is none */
-	enum probe_reason reason;
-};
-
-/* Fetch @count elements of @size, or with 0 one, from @offset in @value. */
-struct fetch value__fetch(const struct value *value, u64 offset, unsigned int size,
-			  unsigned int count);
-/* Make @value what the pointer that it is points to. */
+enum probe_reason value__route(const struct value *value, u64 offset, unsigned int size,
+			       unsigned int count, struct route *route);
+/* @value is a pointer. Make it what it points to, and return false if that has no type. */
 bool value__dereference(struct value *value);
 
 #endif /* __PERF_PROBE_X86_VALUE_H */

@@ -10,7 +10,7 @@
 #include "hooks.h"
 #include "op.h"
 
-struct site_counts {
+struct insn_counts {
 	u64 samples, classes[NR_FLOAT_CLASSES + 1];
 	/* Only of an instruction with a mask */
 	u64 active_lanes;
@@ -18,39 +18,46 @@ struct site_counts {
 	bool unknown_mask;
 };
 
-void simd_site__count(const struct xregs_sample *at)
+void simd_annotation__count(const struct xregs_sample *at)
 {
-	struct site_counts *counts;
+	const struct simd_function *function;
+	struct insn_counts *counts;
 	struct simd_op op;
 	int active;
 
 	if (!evsel__has_vectors(at->evsel))
 		return;
 
-	simd_op__init(&op, at);
-	counts = op.site ? simd_dso__notes(op.place.function->dso, op.place.addr, sizeof(*counts),
-					   true) : NULL;
+	simd_op__init(&op, at, simd_spot__of_sample(at));
+	if (!op.code)
+		return;
+
+	/* perf annotate counts from a symbol's offset in the file. */
+	function = op.spot.function;
+	counts = simd_table__get(simd_dso__annotations(function->binary->dso),
+				 function->offset + op.spot.address - function->code.address,
+				 sizeof(*counts));
 	if (!counts)
 		return;
 
 	counts->samples++;
 	counts->classes[simd_op__class(&op)]++;
-	if (op.site->insn.width >= 128 &&
-	    (op.site->insn.opmask || op.site->insn.vector_mask.type)) {
+	if (op.code->insn.vector.width >= 128 && x86_vector_use__has_mask(&op.code->insn.vector)) {
 		active = simd_op__active_lanes(&op);
-		counts->lanes = op.site->insn.lanes;
+		counts->lanes = op.code->insn.vector.lanes;
 		counts->unknown_mask |= active < 0;
 		counts->active_lanes += active;
 	}
 }
 
-char *simd_site__note(const struct map_symbol *ms, u64 offset)
+char *simd_annotation__text(const struct map_symbol *ms, u64 offset)
 {
-	const struct site_counts *counts = simd_dso__notes(RC_CHK_ACCESS(map__dso(ms->map))->simd,
-							   ms->sym->start + offset, 0, false);
+	const struct simd_table *table = simd_dso__annotations(map__dso(ms->map));
+	const struct insn_counts *counts;
 	char text[96];
 	int len = 0;
 
+	counts = table ? simd_table__find(table, ms->sym->start + offset) : NULL;
 	if (!counts)
 		return NULL;
 

@@ -1,48 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <stdlib.h>
-#include <linux/string.h>
 #include <linux/zalloc.h>
 
-#include "../addr_location.h"
-#include "../comm.h"
-#include "../dso.h"
 #include "../evlist.h"
 #include "../evsel.h"
-#include "../map.h"
 #include "../sample.h"
-#include "../thread.h"
 #include "../xregs/state-keys.h"
+#include "gather.h"
 #include "profile.h"
 
 /*
- * Most functions of a large program have one sample, and decoding them would take
- * most of the time.
+ * Look for the cause of the denormal flag in this many samples after it appears. A function
+ * that runs often but briefly may miss the very next one.
  */
-#define BYTES_PER_SAMPLE	256
-/*
- * A function that runs often and briefly need not have the very next sample after
- * it raised a flag.
- */
-#define SOON_AFTER		16
+#define SOON_AFTER	16
 
-struct thread_state {
-	struct simd_moment last;
-	u32 mxcsr;
-};
+static bool has_registers(struct evsel *evsel)
+{
+	return evsel__has_vectors(evsel) ||
+	       (evsel->core.attr.sample_regs_user & SIMD_GPRS_MASK) == SIMD_GPRS_MASK;
+}
 
-/* By default, an event takes many small samples and its twin a few with the registers. */
+/* By default, one event takes many small samples, and its twin a few with the registers. */
 static struct evsel *plain_twin_of(struct evsel *evsel)
 {
 	const struct perf_event_attr *attr = &evsel->core.attr;
 	struct evsel *other;
 
+	if (!has_registers(evsel))
+		return evsel;
+
 	evlist__for_each_entry(evsel->evlist, other) {
 		const struct perf_event_attr *twin = &other->core.attr;
 
-		if (evsel__has_vectors(evsel) && !evsel__has_vectors(other) &&
-		    twin->type == attr->type && twin->config == attr->config &&
-		    twin->exclude_kernel == attr->exclude_kernel)
+		if (!has_registers(other) && twin->type == attr->type &&
+		    twin->config == attr->config && twin->exclude_kernel == attr->exclude_kernel)
 			return other;
 	}
 	return evsel;
@@ -63,8 +56,6 @@ struct simd_profile *simd_profile__of(struct list_head *profiles, struct evsel *
 	profile = zalloc(sizeof(*profile));
 	if (profile) {
 		profile->evsel = timed;
-		simd_map__init(&profile->rows);
-		simd_map__init(&profile->threads);
 		list_add_tail(&profile->node, &later->node);
 	}
 	return profile;
@@ -72,247 +63,179 @@ struct simd_profile *simd_profile__of(struct list_head *profiles, struct evsel *
 
 void simd_profile__delete(struct simd_profile *profile)
 {
-	struct hashmap_entry *entry;
-	size_t bucket;
-
-	hashmap__for_each_entry((&profile->rows), entry, bucket) {
+	simd_table__for_each(&profile->rows, entry) {
 		struct simd_row *row = entry->pvalue;
 
-		map__put(row->map);
-		free(row->waiting);
-		free(row->block_samples);
+		free(row->hits.slots);
 		free(row->counts);
 	}
-	simd_map__exit(&profile->rows);
-	simd_map__exit(&profile->threads);
+	simd_table__exit(&profile->rows);
+	simd_modes__exit(&profile->modes);
+	free(profile->snapshots.all);
 	free(profile);
 }
 
-/* Find the sample's row. It is NULL if memory is short. */
-static struct simd_moment locate(struct simd_profile *profile, const struct xregs_sample *at,
-				 struct simd_place *place)
+static struct simd_row *get_row(struct simd_profile *profile, struct simd_function *function)
 {
-	struct addr_location al;
-	struct simd_row *row;
+	struct simd_row *row = simd_table__get(&profile->rows, (long)function, sizeof(*row));
 
-	addr_location__init(&al);
-	simd_sample__locate(at, &al);
-	if (!simd_place__find_function(place, &al, at->evsel))
-		*place = (struct simd_place) { .addr = at->sample->ip };
-
-	row = simd_map__get(&profile->rows, (long)place->function, sizeof(*row));
-	if (row && place->function && !row->function) {
-		row->function = place->function;
-		row->map = map__get(al.map);
-	}
-	addr_location__exit(&al);
-	return (struct simd_moment) { row, place->addr, at->sample->time, at->sample->tid };
+	if (row)
+		row->function = function;
+	return row;
 }
 
-static bool get_mxcsr(const struct xregs_sample *at, u32 *mxcsr)
+static int add_time(struct simd_profile *profile, struct simd_row *row,
+		    const struct xregs_sample *at, u64 address)
 {
-	u64 value[XREGS_MAX_QWORDS];
-	struct xregs_block block;
+	struct simd_weight weight = { 1, at->sample->period ?: 1 };
 
-	for (int side = 0; side < NR_XREGS_SIDES; side++) {
-		/* In the kernel, the interrupted registers are not the thread's. */
-		if ((side == XREGS_USER || at->sample->cpumode == PERF_RECORD_MISC_USER) &&
-		    xregs_block__find(&block, at->evsel, at->sample, side) &&
-		    xregs_block__get(&block, xreg_mxcsr, value) == XREG_VALID) {
-			*mxcsr = value[0];
-			return true;
-		}
-	}
-	return false;
-}
-
-static bool began_with_exec(struct thread *thread)
-{
-	struct comm *comm = thread__exec_comm(thread);
-
-	return thread__pid(thread) == thread__tid(thread) && comm && comm->exec;
-}
-
-/* libm changes the rounding for a moment, as for fma() on a CPU without that instruction. */
-static u32 mode_of_program(const struct simd_row *row, u32 mxcsr)
-{
-	const char *file = row->map ? dso__short_name(map__dso(row->map)) : "";
-	bool in_libm = strstarts(file, "libm.so") || strstarts(file, "libm-") ||
-		       (row->function && strstarts(row->function->name, "__fma"));
-
-	return mxcsr & (in_libm ? MXCSR_FTZ | MXCSR_DAZ : MXCSR_MODE);
-}
-
-int simd_profile__follow(struct simd_profile *profile, const struct xregs_sample *at)
-{
-	struct thread_state *thread;
-	struct simd_place place;
-	struct simd_moment here;
-	u32 mxcsr;
-
-	if (!get_mxcsr(at, &mxcsr))
+	simd_weight__add(&profile->weight, weight);
+	simd_weight__add(&row->weight, weight);
+	if (at->sample->cpumode == PERF_RECORD_MISC_KERNEL && !simd_sample__is_of_user(at))
+		simd_weight__add(&row->in_kernel, weight);
+	if (row->function && row->function->is_in_libm)
+		profile->libm_period += weight.period;
+	if (!row->function || row->function->lack)
 		return 0;
 
-	here = locate(profile, at, &place);
-	thread = simd_map__get(&profile->threads, here.tid, sizeof(*thread));
-	if (!thread || !here.row)
+	return simd_hits__add(&row->hits, (struct simd_hit) {
+		.weight = weight, .offset = address - row->function->code.address,
+	});
+}
+
+/* A snapshot in libm counts for the code that has called it. */
+static int add_snapshot(struct simd_profile *profile, const struct xregs_sample *at,
+			struct simd_snapshot *snapshot)
+{
+	struct simd_hit hit = { .calls = 1 };
+	struct simd_row *caller;
+
+	if (!snapshot->spot.function->is_in_libm)
+		return simd_snapshots__add(&profile->snapshots, snapshot);
+
+	profile->libm_snapshots++;
+	if (!simd_snapshot__leave_libm(snapshot, at) || snapshot->spot.function->lack)
+		return 0;
+
+	caller = get_row(profile, snapshot->spot.function);
+	hit.offset = snapshot->spot.address - snapshot->spot.function->code.address;
+	if (!caller || simd_hits__add(&caller->hits, hit))
 		return -ENOMEM;
 
-	for (int i = 0; i <= CHANGE_OF_MODE; i++) {
-		if (!profile->changes[i].to.row &&
-		    (i == CHANGE_OF_MODE ? mode_of_program(here.row, mxcsr) : mxcsr & 1 << i)) {
-			profile->changes[i] = (struct simd_change) {
-				thread->last, here, mxcsr,
-				!thread->last.row && !began_with_exec(at->al->thread),
-			};
-		}
+	caller->calls++;
+	return simd_snapshots__add(&profile->snapshots, snapshot);
+}
+
+static bool may_drop_lanes(struct simd_spot spot)
+{
+	const struct simd_function *function = spot.function;
+	int loop;
+
+	if (!function->is_decoded)
+		return false;
+
+	loop = simd_function__loop_at(function, spot.address);
+	if (loop != X86_NO_LOOP)
+		return function->loops[loop].work.speculates;
+	return function->blocks[x86_cfg__block_at(&function->cfg, spot.address)].work.speculates;
+}
+
+static struct simd_counts *get_counts(struct simd_row *row, u64 address)
+{
+	const struct simd_function *function = row->function;
+
+	if (!row->counts)
+		row->counts = calloc(function->nest.nr + 1, sizeof(*row->counts));
+	if (!row->counts || !function->is_decoded)
+		return row->counts;
+	return &row->counts[simd_function__loop_at(function, address) + 1];
+}
+
+static void count_sight(struct simd_profile *profile, struct simd_counts *counts,
+			const struct simd_sight *sight, struct simd_moment moment)
+{
+	counts->samples++;
+	counts->missed_memory += sight->missed_memory;
+	counts->dirty += sight->is_dirty;
+	counts->blind += sight->lacks_operand;
+
+	/* If this sample does not show the active lanes, leave them to the loop's other samples. */
+	if (sight->active_lanes < 0) {
+		counts->unknown_masks += sight->lacks_mask;
+	} else {
+		counts->lanes += sight->lanes;
+		counts->active_lanes += sight->active_lanes;
 	}
-	profile->has_mxcsr = true;
-	profile->flags_were_cleared |= thread->mxcsr & ~mxcsr & MXCSR_FLAGS;
-	*thread = (struct thread_state) { here, mxcsr };
-	return 0;
+
+	if ((sight->class == FLOAT_NAN || sight->class == FLOAT_INF) &&
+	    may_drop_lanes(moment.spot)) {
+		profile->speculated++;
+		counts->blind++;
+	} else if (sight->class != SIMD_UNKNOWN_CLASS) {
+		counts->classes[sight->class]++;
+		if (!profile->first[sight->class].is_set)
+			profile->first[sight->class] = moment;
+	}
 }
 
-static bool may_drop_lanes(const struct simd_place *place)
+/* @snapshot is NULL if the sample has no general registers. */
+static int add_vectors(struct simd_profile *profile, struct simd_row *row,
+		       const struct xregs_sample *at, struct simd_spot spot,
+		       const struct simd_snapshot *snapshot)
 {
-	const struct simd_graph *graph = &place->function->graph;
-	const struct simd_bb *bb = place->function->lack ? NULL : &graph->blocks[place->block];
-
-	return bb && (bb->loop == NO_LOOP ? bb->work : graph->loops[bb->loop].work).speculates;
-}
-
-static int add_registers(struct simd_profile *profile, const struct xregs_sample *at,
-			 const struct simd_moment *here)
-{
-	const struct simd_function *function = here->row->function;
-	struct simd_row *row = here->row;
 	struct simd_counts *counts;
+	struct simd_gather gather;
 	struct simd_sight sight;
 	struct simd_op op;
 	u32 mxcsr = 0;
 
-	if (get_mxcsr(at, &mxcsr)) {
+	if (simd_sample__mxcsr(at, &mxcsr)) {
 		row->with_mxcsr++;
 		row->mode = row->mode ?: mxcsr & MXCSR_MODE;
 		row->in_mode += row->mode && row->mode == (mxcsr & MXCSR_MODE);
 	}
 
-	simd_op__init(&op, at);
-	if (!op.site || op.place.function != function)
+	simd_op__init(&op, at, spot);
+	if (!op.code)
 		return 0;
-	if (op.moment == REGS_UNRELATED || !op.block.captured) {
+	if (op.timing == REGS_UNRELATED || !op.block.captured) {
 		profile->unrelated++;
 		return 0;
 	}
 
-	row->counts = row->counts ?: calloc(function->graph.nr_loops + 1, sizeof(*counts));
-	if (!row->counts)
+	counts = get_counts(row, spot.address);
+	if (!counts)
 		return -ENOMEM;
 
 	sight = simd_op__look_around(&op);
-	counts = &row->counts[function->lack ? 0 : function->graph.blocks[op.place.block].loop + 1];
-	counts->samples++;
-	counts->missed_memory += sight.missed_memory;
-	counts->dirty += sight.dirty;
-	counts->blind += sight.lacks_operand;
-	if (mxcsr & 1 << FLAG_DENORMAL && profile->with_denormal++ < SOON_AFTER &&
-	    sight.missed_memory)
-		profile->reads_denormal = profile->reads_denormal ?: row;
-
-	/* Where a mask is about to change, other samples of the loop tell. */
-	if (sight.active_lanes < 0) {
-		counts->unknown_masks += sight.lacks_mask;
-	} else {
-		counts->lanes += sight.lanes;
-		counts->active_lanes += sight.active_lanes;
-	}
-	if ((sight.class == FLOAT_NAN || sight.class == FLOAT_INF) && may_drop_lanes(&op.place)) {
-		profile->speculated++;
-		counts->blind++;
-	} else if (sight.class != OP_UNKNOWN) {
-		counts->classes[sight.class]++;
-		if (!profile->first[sight.class].row)
-			profile->first[sight.class] = *here;
+	count_sight(profile, counts, &sight, simd_moment__of(at, spot));
+	if (snapshot && simd_gather__find(&gather, &op, snapshot)) {
+		counts->gathers++;
+		counts->gather_lines += gather.lines;
+		counts->contiguous_gathers += gather.is_contiguous;
 	}
 
-	profile->with_registers++;
+	if (mxcsr >> FLAG_DENORMAL & 1 && profile->with_denormal++ < SOON_AFTER &&
+	    sight.missed_memory && !profile->reads_denormal)
+		profile->reads_denormal = row;
+	profile->with_vectors++;
 	profile->has_upper_halves |= op.block.set.qwords > 2;
-	return 0;
-}
-
-static int count_block(struct simd_profile *profile, struct simd_row *row, u64 offset)
-{
-	struct simd_place place = { row->function, row->function->start + offset, 0 };
-
-	simd_place__find_block(&place);
-	profile->lacks[simd_place__lack(&place)]++;
-	if (row->function->lack)
-		return 0;
-
-	if (!row->block_samples)
-		row->block_samples = calloc(row->function->graph.nr_blocks, sizeof(u32));
-	if (!row->block_samples)
-		return -ENOMEM;
-	row->block_samples[place.block]++;
-	return 0;
-}
-
-static int count_waiting(struct simd_profile *profile, struct simd_row *row)
-{
-	int err = 0;
-
-	for (; !err && row->nr_waiting; profile->lacks[LACKS_NOTHING]--)
-		err = count_block(profile, row, row->waiting[--row->nr_waiting]);
-	zfree(&row->waiting);
-	return err;
-}
-
-static int add_time(struct simd_profile *profile, struct simd_row *row, u64 offset)
-{
-	u32 *waiting;
-
-	if (row->function->analysed || row->samples * BYTES_PER_SAMPLE >= row->function->size)
-		return count_waiting(profile, row) ?: count_block(profile, row, offset);
-
-	waiting = reallocarray(row->waiting, row->nr_waiting + 1, sizeof(*waiting));
-	if (!waiting)
-		return -ENOMEM;
-	row->waiting = waiting;
-	row->waiting[row->nr_waiting++] = offset;
-	profile->lacks[LACKS_NOTHING]++;
 	return 0;
 }
 
 int simd_profile__add(struct simd_profile *profile, const struct xregs_sample *at)
 {
-	bool user = at->sample->cpumode == PERF_RECORD_MISC_USER;
-	struct simd_place place;
-	struct simd_moment here = locate(profile, at, &place);
-	int err = here.row ? 0 : -ENOMEM;
+	struct simd_spot spot = simd_spot__of_sample(at);
+	struct simd_row *row = get_row(profile, spot.function);
+	struct simd_snapshot snapshot;
+	bool has_snapshot = simd_snapshot__take(&snapshot, at, spot);
+	int err = row ? 0 : -ENOMEM;
 
-	if (!err && at->evsel == profile->evsel) {
-		profile->samples++;
-		here.row->samples++;
-		if (place.function)
-			err = add_time(profile, here.row, place.addr - place.function->start);
-		else
-			profile->lacks[user ? LACKS_FILE : LACKS_KERNEL]++;
-	}
-	return err ?: evsel__has_vectors(at->evsel) ? add_registers(profile, at, &here) : 0;
-}
-
-int simd_profile__finish(struct simd_profile *profile, double min_share)
-{
-	struct hashmap_entry *entry;
-	size_t bucket;
-
-	hashmap__for_each_entry((&profile->rows), entry, bucket) {
-		struct simd_row *row = entry->pvalue;
-
-		if (row->waiting &&
-		    (row->function->analysed || row->samples >= min_share * profile->samples) &&
-		    count_waiting(profile, row))
-			return -ENOMEM;
-	}
-	return 0;
+	if (!err && at->evsel == profile->evsel)
+		err = add_time(profile, row, at, spot.address);
+	if (!err && evsel__has_vectors(at->evsel))
+		err = add_vectors(profile, row, at, spot, has_snapshot ? &snapshot : NULL);
+	if (!err && has_snapshot)
+		err = add_snapshot(profile, at, &snapshot);
+	return err;
 }

@@ -2,11 +2,12 @@
 #include <limits.h>
 
 #include "../../../arch/x86/include/uapi/asm/perf_regs.h"
+#include "../callchain.h"
 #include "../evlist.h"
 #include "../evsel.h"
 #include "../parse-events.h"
 #include "../record.h"
-#include "summary.h"
+#include "record.h"
 
 #if defined(__i386__) || defined(__x86_64__)
 #include "../../arch/x86/util/cpuid.h"
@@ -28,15 +29,35 @@ static bool add_if_offered(struct record_opts *opts, const char *name)
 	return xregs__can_sample(name) && xregs_request__add(&opts->xregs, name, XREGS_USER);
 }
 
+/* They hold each loop's counter and pointers, and any x86-64 kernel samples them. */
+static void add_general_registers(struct evsel *evsel __maybe_unused)
+{
+#ifdef __x86_64__
+	struct perf_event_attr *attr = &evsel->core.attr;
+
+	if (attr->type == PERF_TYPE_TRACEPOINT)
+		return;
+
+	evsel__set_sample_bit(evsel, REGS_USER);
+	attr->sample_regs_user |= SIMD_GPRS_MASK;
+
+	/* perf report would take a stack beside a call chain for one that it has to unwind. */
+	if (!callchain_param.enabled) {
+		evsel__set_sample_bit(evsel, STACK_USER);
+		attr->sample_stack_user = SIMD_STACK_BYTES;
+	}
+#endif
+}
+
 int simd__config_record(struct record_opts *opts, struct evlist *evlist)
 {
-	/* Whoever chooses the events, their rate or their registers gets just that. */
+	/* Whoever chooses the events, their rate or their registers gets no second event. */
 	bool twins = evlist__empty(evlist) && opts->user_freq == UINT_MAX &&
 		     opts->user_interval == ULLONG_MAX && !*opts->xregs.first;
 	bool zmm = add_if_offered(opts, "zmm"), precise = false;
 	bool vectors = zmm || add_if_offered(opts, "ymm") || add_if_offered(opts, "xmm");
 	struct evsel *evsel;
-	int err;
+	int err = 0;
 
 	evlist__for_each_entry(evlist, evsel) {
 		precise |= evsel->core.attr.precise_ip;
@@ -49,19 +70,28 @@ int simd__config_record(struct record_opts *opts, struct evlist *evlist)
 	if (vectors && !precise)
 		add_if_offered(opts, "mxcsr");
 
-	/* There each sample leaves the guest, and perf's usual 4,000 would cost over 2%. */
+	/*
+	 * In a guest, each sample is an exit to the host, and perf's usual rate would cost over 2%.
+	 */
 	if (twins && in_virtual_machine())
-		opts->freq = 2203;
+		opts->freq = 1499;
 
-	/* Not precise: PEBS has no MXCSR, and IBS not the registers of its IP. */
-	err = evlist__empty(evlist) ? parse_event(evlist, "cycles:u") : 0;
-	if (err || !vectors || !twins)
-		return err;
+	/* The event is not precise, as PEBS has no MXCSR and IBS not the registers of its IP. */
+	if (evlist__empty(evlist))
+		err = parse_event(evlist, "cycles:u");
 
 	/*
-	 * Time needs many samples and values few, and a sample with ZMM has 2,200 bytes.
+	 * Time needs many samples and values few, and a sample with ZMM has 2,600 bytes.
 	 * So only a slower twin gets the registers, and a CPU writes under 1 MB a second.
 	 */
-	opts->xregs.first_event = evlist__nr_entries(evlist);
-	return parse_event(evlist, zmm ? "cycles/freq=293/u" : "cycles/freq=997/u");
+	if (twins && !err) {
+		opts->xregs.first_event = evlist__nr_entries(evlist);
+		err = parse_event(evlist, zmm ? "cycles/freq=277/u" : "cycles/freq=701/u");
+	}
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel->core.idx >= opts->xregs.first_event)
+			add_general_registers(evsel);
+	}
+	return err;
 }

@@ -1,258 +1,309 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * libdw's own search for the scopes at an address walks the whole unit each time. A report
+ * asks about thousands of addresses, so this file sorts the ranges of a unit once.
+ */
+#include <dwarf.h>
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
-#include <linux/zalloc.h>
 
-#include "../callchain.h"
-#include "../map.h"
-#include "../srcline.h"
-#include "../strlist.h"
+#include "../string2.h"
 #include "../symbol.h"
 #include "source.h"
 
-/* The instructions of a loop that are looked up, and the inlined calls around each */
-#define MAX_POINTS	32
-#define MAX_DEPTH	32
-#define MAX_SCANNED	1024
+#define MAX_DIE_DEPTH	256
 
-const char *simd_text__intern(const char *text)
+/* A range of addresses that belongs to a unit, a function or an inlined call */
+struct source_range {
+	u64 start, end;
+	Dwarf_Die die;
+	int depth;
+	/* The index of the range around it, or -1 */
+	int outer;
+};
+
+struct ranges {
+	struct source_range *all;
+	size_t nr, room;
+};
+
+static bool is_library(const char *path)
 {
-	static struct strlist *texts;
+	static const char *const folders[] = {
+		/* C and C++ */
+		"*/usr/include/*", "/usr/local/include/*", "*/include/c++/*",
+		"*/lib/gcc/*/include/*", "*/lib/clang/*", "*/include/eigen3/*", "*/include/boost/*",
+		"*conda*/include/*", "*/_deps/*", "*/vcpkg_installed/*", "*/.conan*/*",
+		"/nix/store/*",
+		/* Rust and Go */
+		"*/rustc*/library/*", "*/rustlib/src/*", "*/.cargo/registry/*", "*/.cargo/git/*",
+		"/usr/lib/go*/src/*", "/usr/local/go/src/*", "*/go*/src/math/*", "*/pkg/mod/*",
+		/* Python and JavaScript */
+		"*/site-packages/*", "*/dist-packages/*", "*/lib/python3*/*", "*/node_modules/*",
+		NULL
+	};
 
-	texts = texts ?: strlist__new(NULL, NULL);
-	if (!texts || (!strlist__find(texts, text) && strlist__add(texts, text)))
-		return NULL;
-	return strlist__find(texts, text)->s;
+	return strglobmatch_any(path, folders);
 }
 
 struct simd_line simd_line__of(const char *path, unsigned int line)
 {
-	const char *slash = path ? strrchr(path, '/') : NULL;
+	const char *slash;
 
-	if (!path || !line || !strcmp(path, "??"))
-		return (struct simd_line) { NULL, 0, true };
-	return (struct simd_line) { simd_text__intern(slash ? slash + 1 : path), line, true };
+	if (!path || !line)
+		return (struct simd_line) { .file = NULL };
+
+	slash = strrchr(path, '/');
+	return (struct simd_line) {
+		simd_text__intern(slash ? slash + 1 : path), line, is_library(path)
+	};
 }
 
-struct simd_line simd_line__at(struct map *map, u64 addr)
+/* The line @line of @path. libdw owns @path, so its address can be the key of a cache. */
+static struct simd_line line_in(struct simd_source *source, const char *path, unsigned int line)
 {
-	unsigned int number = 0;
-	char *path = get_srcline_split(map__dso(map), map__rip_2objdump(map, addr), &number);
-	struct simd_line line = simd_line__of(path, number);
+	struct simd_line *known = NULL;
 
-	free(path);
-	return line;
+	if (path && line)
+		known = simd_table__get(&source->paths, (long)path, sizeof(*known));
+	if (!known)
+		return (struct simd_line) { .file = NULL };
+
+	if (!known->file)
+		*known = simd_line__of(path, line);
+	known->line = line;
+	return *known;
 }
 
-bool simd_line__equal(struct simd_line a, struct simd_line b)
+const char *simd_symbol__demangle(const char *symbol)
 {
-	return a.file && a.file == b.file && a.line == b.line;
+	char *demangled = dso__demangle_sym(/*dso=*/NULL, /*kmodule=*/0, symbol);
+	const char *name = simd_text__intern(demangled ?: symbol);
+
+	free(demangled);
+	return name;
 }
 
-/* The lines of the inlined calls that lead to @addr, from the outermost, and then its own. */
-static unsigned int get_call_lines(struct map *map, u64 addr, struct simd_line lines[MAX_DEPTH])
+static void add_range(struct ranges *ranges, struct source_range range)
 {
-	struct inline_node *node = dso__parse_addr_inlines(map__dso(map),
-							   map__rip_2objdump(map, addr), NULL);
-	struct inline_list *frame;
-	unsigned int nr = 0;
+	if (ranges->nr == ranges->room) {
+		size_t room = 2 * ranges->room + 16;
+		struct source_range *all = reallocarray(ranges->all, room, sizeof(*all));
 
-	if (!node)
-		return 0;
-
-	list_for_each_entry(frame, &node->val, list) {
-		char *text = nr < MAX_DEPTH && frame->srcline ? strdup(frame->srcline) : NULL;
-		char *colon = text ? strrchr(text, ':') : NULL;
-
-		if (colon) {
-			*colon = '\0';
-			lines[nr++] = simd_line__of(text, atoi(colon + 1));
-		}
-		free(text);
+		if (!all)
+			return;
+		ranges->all = all;
+		ranges->room = room;
 	}
-	inline_node__delete(node);
-
-	for (unsigned int i = 0; callchain_param.order == ORDER_CALLEE && i < nr / 2; i++) {
-		struct simd_line inner = lines[i];
-
-		lines[i] = lines[nr - 1 - i];
-		lines[nr - 1 - i] = inner;
-	}
-	return nr;
+	ranges->all[ranges->nr++] = range;
 }
 
-struct points {
-	u64 addr[MAX_POINTS];
-	unsigned int nr;
-};
-
-/*
- * Some of the points may be in functions that the loop has inlined. Go down through
- * the calls that all have in common, and take the first line where they part.
- */
-static struct simd_line first_common_line(struct map *map, const struct points *points)
+static void add_ranges_of(struct ranges *ranges, Dwarf_Die *die, int depth)
 {
-	struct simd_line first = { .looked_up = true }, common[MAX_DEPTH], lines[MAX_DEPTH];
-	unsigned int depth = 0, nr, known = 0;
-	bool differ = false;
-	u64 with_line[MAX_POINTS];
+	Dwarf_Addr base, start, end;
 
-	for (unsigned int i = 0; i < points->nr; i++) {
-		struct simd_line line = simd_line__at(map, points->addr[i]);
-
-		if (!line.file)
-			continue;
-		with_line[known++] = points->addr[i];
-		differ |= first.file && !simd_line__equal(first, line);
-		if (!first.file || (line.file == first.file && line.line < first.line))
-			first = line;
+	/* The linker gives the address 0 to code that it has dropped. */
+	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
+		if (start && start < end)
+			add_range(ranges, (struct source_range) { start, end, *die, depth, -1 });
 	}
-
-	for (unsigned int i = 0; differ && i < known; i++) {
-		unsigned int level = 0;
-
-		nr = get_call_lines(map, with_line[i], lines);
-		if (!nr)
-			continue;
-		if (!depth) {
-			memcpy(common, lines, sizeof(lines));
-			depth = nr;
-		}
-
-		while (level + 1 < min(depth, nr) && simd_line__equal(common[level], lines[level]))
-			level++;
-		depth = level + 1;
-		if (lines[level].file &&
-		    (!common[level].file || lines[level].line < common[level].line))
-			common[level] = lines[level];
-	}
-	return depth && common[depth - 1].file ? common[depth - 1] : first;
 }
 
-/* Add the instructions of @block, or only those that compute. */
-static void add_instructions(struct points *points, struct simd_function *function, u32 block,
-			     enum simd_role least)
+static int by_start(const void *a, const void *b)
 {
-	const struct simd_bb *bb = &function->graph.blocks[block];
-	u64 start = function->start + bb->start;
-	struct simd_insn insn;
-	struct simd_flow flow;
-	u8 code[MAX_SCANNED];
-	size_t size = points->nr == MAX_POINTS ? 0 :
-		      simd_dso__read(function->dso, start, code,
-				     min_t(u32, bb[1].start - bb->start, MAX_SCANNED));
+	const struct source_range *left = a, *right = b;
 
-	for (size_t at = 0; points->nr < MAX_POINTS && at < size; at += insn.length) {
-		if (!simd_insn__decode(&insn, &flow, code + at, size - at,
-				       simd_dso__is_64_bit(function->dso)))
+	if (left->start != right->start)
+		return left->start < right->start ? -1 : 1;
+	return left->depth - right->depth;
+}
+
+static void sort_ranges(struct ranges *ranges)
+{
+	struct source_range *all = ranges->all;
+
+	if (ranges->nr)
+		qsort(all, ranges->nr, sizeof(*all), by_start);
+	for (int i = 1; i < (int)ranges->nr; i++) {
+		int outer = i - 1;
+
+		while (outer >= 0 && all[outer].end <= all[i].start)
+			outer = all[outer].outer;
+		all[i].outer = outer;
+	}
+}
+
+/* The first range from @index outwards that has @address, or NULL. */
+static struct source_range *range_around(struct source_range *all, int index, u64 address)
+{
+	while (index >= 0 && address >= all[index].end)
+		index = all[index].outer;
+	return index >= 0 ? &all[index] : NULL;
+}
+
+static struct source_range *innermost_range(struct source_range *all, size_t nr, u64 address)
+{
+	size_t low = 0, high = nr;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (all[middle].start <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return range_around(all, (int)low - 1, address);
+}
+
+/* Clang writes no .debug_aranges, so libdw cannot find its units by address. */
+static void list_units(struct simd_source *source)
+{
+	struct ranges ranges = { .nr = 0 };
+	Dwarf_CU *cu = NULL;
+	Dwarf_Die unit;
+
+	while (!dwarf_get_units(source->dwarf, cu, &cu, NULL, NULL, &unit, NULL))
+		add_ranges_of(&ranges, &unit, 0);
+	sort_ranges(&ranges);
+	source->units = ranges.all;
+	source->nr_units = ranges.nr;
+	source->has_units = true;
+}
+
+static void list_scopes(struct ranges *ranges, Dwarf_Die *parent, int depth)
+{
+	Dwarf_Die die;
+
+	if (depth == MAX_DIE_DEPTH || dwarf_child(parent, &die))
+		return;
+
+	do {
+		switch (dwarf_tag(&die)) {
+		case DW_TAG_subprogram:
+		case DW_TAG_inlined_subroutine:
+			add_ranges_of(ranges, &die, depth);
+			fallthrough;
+		case DW_TAG_lexical_block:
+		case DW_TAG_namespace:
+		case DW_TAG_module:
+		case DW_TAG_class_type:
+		case DW_TAG_structure_type:
+			list_scopes(ranges, &die, depth + 1);
 			break;
-		if (insn.role >= least && !flow.is_padding)
-			points->addr[points->nr++] = start + at;
-	}
+		default:
+			break;
+		}
+	} while (!dwarf_siblingof(&die, &die));
 }
 
-static void add_body(struct points *points, struct simd_function *function, int loop,
-		     enum simd_role least)
+static struct ranges *scopes_of(struct simd_source *source, Dwarf_Die *unit)
 {
-	for (u32 i = 0; i < function->graph.nr_blocks; i++) {
-		if (function->graph.blocks[i].loop == loop)
-			add_instructions(points, function, i, least);
-	}
+	struct ranges *scopes = simd_table__find(&source->scopes, (long)unit->addr);
+	Dwarf_Die split;
+	u8 type;
+
+	if (scopes)
+		return scopes;
+
+	scopes = simd_table__get(&source->scopes, (long)unit->addr, sizeof(*scopes));
+	if (!scopes)
+		return NULL;
+
+	/* With -gsplit-dwarf, the unit's contents are in a .dwo file. */
+	if (!dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL) &&
+	    type == DW_UT_skeleton && split.addr)
+		unit = &split;
+	list_scopes(scopes, unit, 0);
+	sort_ranges(scopes);
+	return scopes;
 }
 
-static bool any_has_line(struct map *map, const struct points *points, struct simd_line line)
+/* With LTO, the file's number counts in the unit of the call, and not in that of the callee. */
+static struct simd_line call_line(struct simd_source *source, Dwarf_Die *call)
 {
-	for (unsigned int i = 0; i < points->nr; i++) {
-		if (simd_line__equal(simd_line__at(map, points->addr[i]), line))
-			return true;
-	}
-	return false;
+	Dwarf_Attribute attr;
+	Dwarf_Word file, line;
+	Dwarf_Files *files;
+	Dwarf_Die unit;
+
+	if (dwarf_formudata(dwarf_attr(call, DW_AT_call_file, &attr), &file) ||
+	    dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &attr), &line) ||
+	    !dwarf_diecu(call, &unit, NULL, NULL) || dwarf_getsrcfiles(&unit, &files, NULL))
+		return (struct simd_line) { .file = NULL };
+	return line_in(source, dwarf_filesrc(files, file, NULL, NULL), line);
 }
 
-/* The loop that does what the vector loop @loop has left over, or NO_LOOP. */
-static int remainder_of(struct map *map, struct simd_function *function, int loop)
+static const char *name_of(Dwarf_Die *function)
 {
-	const struct simd_graph *graph = &function->graph;
+	Dwarf_Attribute attr;
+	const char *name = dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name,
+								 &attr));
 
-	for (u32 i = 0; i < graph->nr_loops; i++) {
-		const struct simd_loop *next = &graph->loops[i];
+	/* The linkage name of C++ and Rust has the function's scopes, which its own name lacks. */
+	if (name && *name == '_' && (name[1] == 'Z' || name[1] == 'R'))
+		return simd_symbol__demangle(name);
 
-		if (next->header < graph->nr_blocks && graph->blocks[next->header].after == loop &&
-		    next->work.width < graph->loops[loop].work.width &&
-		    simd_block__repeats_loop(map, function, next->header, loop))
-			return i;
-	}
-	return NO_LOOP;
+	name = dwarf_diename(function);
+	return name ? simd_text__intern(name) : NULL;
 }
 
-struct simd_line simd_line__of_loop(struct map *map, struct simd_function *function, int loop)
+int simd_source__frames(struct simd_source *source, u64 address,
+			struct simd_frame frames[SIMD_MAX_INLINED], bool with_names)
 {
-	const struct simd_graph *graph = &function->graph;
-	struct points points = { .nr = 0 }, body = { .nr = 0 };
-	struct simd_line *line;
-	int remainder;
+	struct source_range *unit, *scope;
+	struct ranges *scopes;
+	Dwarf_Line *row;
+	int nr = 0, line;
 
-	function->lines = function->lines ?: calloc(graph->nr_loops, sizeof(*line));
-	if (!function->lines)
-		return simd_line__of(NULL, 0);
+	frames[0] = (struct simd_frame) { .function = NULL };
+	if (source->dwarf && !source->has_units)
+		list_units(source);
+	unit = innermost_range(source->units, source->nr_units, address);
+	if (!unit)
+		return 1;
 
-	line = &function->lines[loop];
-	if (line->looked_up)
-		return *line;
+	row = dwarf_getsrc_die(&unit->die, address);
+	if (!dwarf_lineno(row, &line))
+		frames[0].line = line_in(source, dwarf_linesrc(row, NULL, NULL), line);
 
-	/* The branches that end the loop have the line of its statement, or that of a break. */
-	for (const struct simd_bb *bb = graph->blocks; bb < graph->blocks + graph->nr_blocks;
-	     bb++) {
-		if (bb->loop == loop && bb->decides && points.nr < MAX_POINTS)
-			points.addr[points.nr++] = function->start + bb[1].start - bb->last_length;
+	scopes = scopes_of(source, &unit->die);
+	scope = scopes ? innermost_range(scopes->all, scopes->nr, address) : NULL;
+	for (; scope; scope = range_around(scopes->all, scope->outer, address)) {
+		if (with_names)
+			frames[nr].function = name_of(&scope->die);
+		if (dwarf_tag(&scope->die) != DW_TAG_inlined_subroutine)
+			break;
+
+		/* Of too many frames, the outer ones matter more, as they are the user's own. */
+		if (nr == SIMD_MAX_INLINED - 1)
+			memmove(frames + 1, frames + 2, --nr * sizeof(*frames));
+		frames[++nr] = (struct simd_frame) { .line = call_line(source, &scope->die) };
 	}
-	*line = first_common_line(map, &points);
-
-	/* A branch that the compiler has made up has the line of whatever comes before it. */
-	add_body(&body, function, loop, ROLE_MOVE);
-	if (line->file && !any_has_line(map, &body, *line))
-		return *line;
-
-	remainder = remainder_of(map, function, loop);
-	if (remainder != NO_LOOP) {
-		*line = simd_line__of_loop(map, function, remainder);
-	} else if (line->file) {
-		for (unsigned int i = 0; i < points.nr; i++)
-			body.addr[body.nr < MAX_POINTS ? body.nr++ : MAX_POINTS - 1 - i] =
-				points.addr[i];
-		*line = first_common_line(map, &body);
-	} else {
-		points.nr = 0;
-		add_body(&points, function, loop, ROLE_NONE);
-		*line = first_common_line(map, &points);
-	}
-	return *line;
+	return nr + 1;
 }
 
-bool simd_block__repeats_loop(struct map *map, struct simd_function *function, u32 block, int loop)
+struct simd_line simd_source__own_line(struct simd_source *source, u64 address)
 {
-	struct points own = { .nr = 0 }, body = { .nr = 0 };
-	struct simd_line lines[MAX_POINTS];
-	unsigned int repeated = 0;
+	struct simd_frame frames[SIMD_MAX_INLINED];
+	int nr = simd_source__frames(source, address, frames, /*with_names=*/false);
 
-	add_instructions(&own, function, block, ROLE_INTEGER);
-	add_body(&body, function, loop, ROLE_INTEGER);
-	for (unsigned int i = 0; i < body.nr; i++)
-		lines[i] = simd_line__at(map, body.addr[i]);
-
-	for (unsigned int i = 0; i < own.nr; i++) {
-		struct simd_line line = simd_line__at(map, own.addr[i]);
-		unsigned int j = 0;
-
-		while (j < body.nr && !simd_line__equal(line, lines[j]))
-			j++;
-		repeated += j < body.nr;
+	for (int i = 0; i < nr; i++) {
+		if (!frames[i].line.is_library)
+			return frames[i].line;
 	}
-	return 2 * repeated > own.nr;
+	return frames[0].line;
 }
 
-void simd_function__free_lines(struct simd_function *function)
+void simd_source__exit(struct simd_source *source)
 {
-	zfree(&function->lines);
+	simd_table__for_each(&source->scopes, entry) {
+		struct ranges *scopes = entry->pvalue;
+
+		free(scopes->all);
+	}
+	simd_table__exit(&source->scopes);
+	simd_table__exit(&source->paths);
+	free(source->units);
 }

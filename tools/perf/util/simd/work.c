@@ -1,20 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Whether some code is scalar or vectorised, and with what. */
 #include <linux/kernel.h>
 
-#include "flow.h"
-#include "isa.h"
+#include "../x86/isa.h"
+#include "work.h"
 
+/* Where a loop mixes types, its floats matter most, and the widest limits its lanes. */
 static unsigned int rank(const struct simd_work *work)
 {
-	/* Where a loop mixes types, its floats matter most, and the widest limits its lanes. */
-	return (work->width == SIMD_UNKNOWN_WIDTH ? 1024 : work->width) << 16 |
-	       (work->kind == 'f') << 8 | work->bits;
+	unsigned int width = work->width == X86_WIDTH_UNKNOWN ? 1024 : work->width;
+	bool is_float = work->element.kind && work->element.kind != 'i';
+
+	return width << 16 | is_float << 8 | work->element.bits;
 }
 
 void simd_work__merge(struct simd_work *work, const struct simd_work *more)
 {
-	u8 isa = simd_isa__newer(work->isa, more->isa);
+	u8 isa = x86_isa__newer(work->isa, more->isa);
 	bool opaque = work->opaque || more->opaque;
 
 	if (rank(more) > rank(work))
@@ -23,76 +24,107 @@ void simd_work__merge(struct simd_work *work, const struct simd_work *more)
 	work->opaque = opaque;
 }
 
-void simd_tally__add_insn(struct simd_tally *tally, const struct simd_insn *insn)
+void simd_tally__add_insn(struct simd_tally *tally, const struct x86_vector_use *use)
 {
-	struct simd_work work = { .width = insn->width, .isa = insn->isa };
+	struct simd_work work = { use->width, use->isa, use->work_element, false, false };
+	/* A gather has no scalar twin, so it shows vectorised code as arithmetic does. */
+	enum x86_role role = use->role;
 
-	if (!insn->width)
+	if (!use->width)
 		return;
+	if (use->operation == X86_GATHERS)
+		role = X86_ROLE_INTEGER;
 
-	if (insn->type) {
-		work.kind = insn->type->kind;
-		work.bits = insn->type->bits;
-	}
-	tally->streams |= insn->streams;
-	tally->opaque |= insn->opaque && insn->role != ROLE_MOVE;
-
-	if (insn->width != SIMD_SCALAR) {
-		simd_work__merge(&tally->widest[insn->role], &work);
-		tally->lanes[insn->role] += insn->lanes;
-		tally->other_unit |= insn->width == SIMD_UNKNOWN_WIDTH;
-		tally->divides |= insn->divides;
-		tally->selects |= insn->selects;
-	} else if (insn->role == ROLE_FLOAT) {
+	tally->streams |= use->streams || use->operation == X86_GATHERS;
+	tally->opaque |= use->opaque && role != X86_ROLE_MOVE;
+	if (use->width != X86_WIDTH_SCALAR) {
+		if (use->width == X86_WIDTH_UNKNOWN)
+			role = X86_ROLE_NONE;
+		simd_work__merge(&tally->widest[role], &work);
+		tally->lanes[role] += use->lanes ?: 1;
+		tally->packed += role == X86_ROLE_FLOAT;
+		tally->divides |= use->operation == X86_DIVIDES ||
+				  use->operation == X86_TAKES_ROOT ||
+				  x86_vector_use__estimates(use);
+		tally->selects |= use->selects;
+	} else if (role == X86_ROLE_FLOAT) {
 		simd_work__merge(&tally->scalar, &work);
 		tally->scalars++;
 	} else {
-		tally->moves_scalars = true;
+		simd_work__merge(&tally->moved, &work);
 	}
 }
 
 void simd_tally__add(struct simd_tally *tally, const struct simd_tally *more)
 {
-	for (int role = 0; role <= ROLE_FLOAT; role++) {
+	for (int role = 0; role < X86_NR_ROLES; role++) {
 		simd_work__merge(&tally->widest[role], &more->widest[role]);
 		tally->lanes[role] += more->lanes[role];
 	}
 	simd_work__merge(&tally->scalar, &more->scalar);
+	simd_work__merge(&tally->moved, &more->moved);
 	tally->scalars += more->scalars;
+	tally->packed += more->packed;
 	tally->streams |= more->streams;
-	tally->moves_scalars |= more->moves_scalars;
 	tally->opaque |= more->opaque;
-	tally->other_unit |= more->other_unit;
 	tally->divides |= more->divides;
 	tally->selects |= more->selects;
 }
 
 /*
- * Scalar code is full of whole registers: it moves them, flips signs with logic,
- * and converts with packed instructions. So those count only where whole vectors
- * come from memory, or where no single number is in sight.
+ * Scalar code often works on whole registers: it moves them, flips signs with logic, and
+ * converts with packed instructions. So such instructions count as vector work only if whole
+ * vectors come from memory, or if the code has no scalar operation.
  */
 struct simd_work simd_tally__work(const struct simd_tally *tally)
 {
-	bool has_scalars = tally->scalars || tally->moves_scalars;
-	struct simd_work work = tally->widest[ROLE_FLOAT];
-	u32 lanes = tally->lanes[ROLE_FLOAT];
+	bool has_scalars = tally->scalars || tally->moved.width;
+	struct simd_work work = tally->widest[X86_ROLE_FLOAT];
+	u32 lanes = tally->lanes[X86_ROLE_FLOAT];
 
-	if (tally->streams || !has_scalars || (tally->lanes[ROLE_UNPACK] && !tally->scalars)) {
-		simd_work__merge(&work, &tally->widest[ROLE_INTEGER]);
-		lanes += tally->lanes[ROLE_INTEGER];
+	if (tally->streams || !has_scalars || (tally->lanes[X86_ROLE_UNPACK] && !tally->scalars)) {
+		simd_work__merge(&work, &tally->widest[X86_ROLE_INTEGER]);
+		lanes += tally->lanes[X86_ROLE_INTEGER];
 	}
 	if (!lanes && tally->streams && !has_scalars) {
-		work = tally->widest[ROLE_LOGIC];
-		lanes = tally->lanes[ROLE_LOGIC];
+		work = tally->widest[X86_ROLE_LOGIC];
+		lanes = tally->lanes[X86_ROLE_LOGIC];
 	}
 
-	/* A sum that must keep its order takes a scalar addition for each lane of a vector. */
-	if (tally->streams ? 2 * lanes < tally->scalars : lanes <= tally->scalars)
+	/* Scalar code may pack a few operations, such as those on the x and y of one point. */
+	if (!lanes || tally->scalars > tally->packed ||
+	    (!tally->streams && lanes <= tally->scalars))
 		work = tally->scalar;
-	if (tally->other_unit)
-		work = tally->widest[ROLE_NONE];
+	if (tally->widest[X86_ROLE_NONE].width == X86_WIDTH_UNKNOWN)
+		work = tally->widest[X86_ROLE_NONE];
+
 	work.opaque = tally->opaque;
 	work.speculates = tally->divides && tally->selects;
 	return work;
+}
+
+const char *simd_width__name(unsigned int width, char text[SIMD_WORD_LEN])
+{
+	switch (width) {
+	case 0:
+		return "-";
+	case X86_WIDTH_SCALAR:
+		return "scalar";
+	case X86_WIDTH_UNKNOWN:
+		return NULL;
+	case X86_WIDTH_TILE:
+		return "tile";
+	default:
+		scnprintf(text, SIMD_WORD_LEN, "%u", width);
+		return text;
+	}
+}
+
+const char *simd_element__name(struct x86_element element, char text[SIMD_WORD_LEN])
+{
+	if (!element.kind)
+		return NULL;
+	scnprintf(text, SIMD_WORD_LEN, "%c%s%u", element.kind, element.kind == 'b' ? "f" : "",
+		  element.bits);
+	return text;
 }

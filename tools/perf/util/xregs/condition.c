@@ -10,6 +10,7 @@
 
 #include "../evlist.h"
 #include "condition.h"
+#include "field-keys.h"
 
 #define QUIET_NAN	BIT(NR_FLOAT_CLASSES)
 #define SIGNALLING_NAN	BIT(NR_FLOAT_CLASSES + 1)

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The numbers in the fields of a tracepoint or a probe, as the lanes of a key. */
 #include <linux/kernel.h>
 #include <linux/log2.h>
 
 #include "../evsel.h"
 #include "../sample.h"
 #include "../trace-event.h"
+#include "../trace-faults.h"
 #include "../trace-float.h"
-#include "key.h"
+#include "field-keys.h"
 
 const struct lane_type *xregs__field_type(struct evsel *evsel, const char *name,
 					  unsigned int *lanes)
@@ -22,8 +22,9 @@ const struct lane_type *xregs__field_type(struct evsel *evsel, const char *name,
 	size = *lanes ? field->size / *lanes : 0;
 	if (!is_power_of_2(size) || size > sizeof(u64))
 		return NULL;
-	return trace_float__type(field) ?:
-	       lane_type__of(field->flags & TEP_FIELD_IS_SIGNED ? 'i' : 'u', 8 * size);
+	if (trace_float__type(field))
+		return trace_float__type(field);
+	return lane_type__of(field->flags & TEP_FIELD_IS_SIGNED ? 'i' : 'u', 8 * size);
 }
 
 bool xregs__field_lane(const struct xregs_sample *at, const char *name,
@@ -33,7 +34,7 @@ bool xregs__field_lane(const struct xregs_sample *at, const char *name,
 	unsigned int size = type->bits / 8;
 	u64 offset = (u32)field->offset + (u64)lane * size;
 
-	if (offset + size > at->sample->raw_size)
+	if (offset + size > at->sample->raw_size || trace_faults__has(field, at->sample->raw_data))
 		return false;
 
 	*bits = tep_read_number(field->event->tep, at->sample->raw_data + offset, size);

@@ -11,8 +11,9 @@
 
 #include "../evlist.h"
 #include "../evsel.h"
-#include "state-keys.h"
+#include "field-keys.h"
 #include "key.h"
+#include "state-keys.h"
 
 static const char * const endings[] = {
 	[XREGS_KEY_CLASS] = "class",
@@ -21,21 +22,6 @@ static const char * const endings[] = {
 };
 
 #define MAX_FIELD_LANES	64
-
-const struct lane_type * __weak xregs__field_type(struct evsel *evsel __maybe_unused,
-						  const char *name __maybe_unused,
-						  unsigned int *lanes __maybe_unused)
-{
-	return NULL;
-}
-
-bool __weak xregs__field_lane(const struct xregs_sample *at __maybe_unused,
-			      const char *name __maybe_unused,
-			      const struct lane_type *type __maybe_unused,
-			      unsigned int lane __maybe_unused, u64 *bits __maybe_unused)
-{
-	return false;
-}
 
 static enum xregs_key_ending ending_of(const char *word)
 {
@@ -49,8 +35,8 @@ static enum xregs_key_ending ending_of(const char *word)
 /* What follows a register's name and type, or a field's name. */
 static int parse_lane(struct xregs_key *key, char *rest)
 {
-	unsigned int lanes = key->type ? (key->regs.qwords ?: 1) * 64 / key->type->bits :
-					 MAX_FIELD_LANES;
+	unsigned int bits = 64 * (key->regs.qwords ?: 1);
+	unsigned int lanes = key->type ? bits / key->type->bits : MAX_FIELD_LANES;
 	char *part = strsep(&rest, "."), *end;
 
 	if (part && isdigit(*part)) {
@@ -88,7 +74,9 @@ static int parse_type(struct xregs_key *key, const char *name, const char *type,
 		return 0;
 	}
 
-	key->type = lane_type__find(type ?: key->regs.words ? "x64" : "");
+	if (!type && key->regs.words)
+		type = "x64";
+	key->type = lane_type__find(type ?: "");
 	if (key->regs.preds && (!key->type || key->type->kind == 'f'))
 		return xregs__mistake("%s: an opmask register takes .ones or an integer type, as in %s.x16.",
 				      key->text, name);

@@ -11,41 +11,13 @@
 #ifndef __PERF_XREGS_KEY_H
 #define __PERF_XREGS_KEY_H
 
-#include <stdio.h>
-
-#include "block.h"
 #include "lanes.h"
+#include "named-key.h"
 
-struct addr_location;
 struct evlist;
 
 #define XREGS_KEY_LEN	64
-#define XREGS_TEXT_LEN	64
 #define XREGS_ANY_LANE	(~0U)
-#define XREGS_ANY_WORD	"its values"
-
-/* A sample, with its event and its place. */
-struct xregs_sample {
-	struct evsel *evsel;
-	const struct perf_sample *sample;
-	const struct addr_location *al;
-};
-
-/* A key with a name. Its value is a small number, which it has a text for. */
-struct xregs_named_key {
-	const char *name;
-	/* Any one of these registers will do. Its qwords are the least width. NULL needs none. */
-	const char *needs;
-	/* The words that its texts are made of, or NULL if they are numbers */
-	const char *words;
-	enum xreg_status (*get)(const struct xregs_sample *at, const struct xregs_block *block,
-				u64 *value);
-	void (*format)(u64 value, char text[XREGS_TEXT_LEN]);
-	/* Instead of those two, for a text that can only be a field of perf script */
-	void (*print)(const struct xregs_sample *at, FILE *fp);
-	/* Why this perf cannot give it, or NULL */
-	const char *missing;
-};
 
 struct xregs_key {
 	char text[XREGS_KEY_LEN];
@@ -78,13 +50,6 @@ bool xregs_key__equal(const struct xregs_key *a, const struct xregs_key *b);
 int xregs_key__check(const struct xregs_key *key, struct evlist *evlist, const char *user);
 /* NULL for a field that @evsel lacks. */
 const struct lane_type *xregs_key__type(const struct xregs_key *key, struct evsel *evsel);
-
-/* The type of a field that has numbers, and how many, or NULL. */
-const struct lane_type *xregs__field_type(struct evsel *evsel, const char *name,
-					  unsigned int *lanes);
-/* Return false if the kernel could not read it. */
-bool xregs__field_lane(const struct xregs_sample *at, const char *name,
-		       const struct lane_type *type, unsigned int lane, u64 *bits);
 
 bool evlist__has_xregs(struct evlist *evlist, const struct xregs_set *regs);
 /* Return 0 if an event has one of @regs, or else tell what @user needs. */

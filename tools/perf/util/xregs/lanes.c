@@ -115,9 +115,14 @@ static double magnitude(const struct lane_type *type, u64 bits)
 double lane_type__to_double(const struct lane_type *type, u64 bits)
 {
 	enum float_class class = lane_type__class(type, bits);
-	double value = class == FLOAT_NAN ? NAN : class == FLOAT_INF ? INFINITY :
-		       magnitude(type, bits & ~sign_bit(type));
+	double value;
 
+	if (class == FLOAT_NAN)
+		value = NAN;
+	else if (class == FLOAT_INF)
+		value = INFINITY;
+	else
+		value = magnitude(type, bits & ~sign_bit(type));
 	return bits & sign_bit(type) ? -value : value;
 }
 
@@ -291,8 +296,8 @@ u64 lane_type__range(const struct lane_type *type, u64 bits, int base)
 {
 	enum float_class class = type->kind == 'f' ? lane_type__class(type, bits) : FLOAT_NORMAL;
 	bool negative = (type->kind == 'f' || type->kind == 'i') && (bits & sign_bit(type));
-	u64 size = !negative ? bits : low_part(type->kind == 'f' ? bits ^ sign_bit(type) : -bits,
-					       type->bits);
+	u64 negated = type->kind == 'f' ? bits ^ sign_bit(type) : -bits;
+	u64 size = negative ? low_part(negated, type->bits) : bits;
 	int distance;
 
 	if (class == FLOAT_NAN)

@@ -158,8 +158,9 @@ static void json_reg(void *arg, const char *name, struct xreg reg, const u64 *va
 	}
 
 	type = type ?: lane_type__find("x64");
+	fputs(list ? "[" : "", printer->fp);
 	for (unsigned int lane = 0; lane < reg.qwords * 64 / type->bits; lane++) {
-		fputs(lane ? ", " : list ? "[" : "", printer->fp);
+		fputs(lane ? ", " : "", printer->fp);
 		json_lane(printer->fp, type, lane_type__get(type, value, lane));
 	}
 	fputs(list ? "]" : "", printer->fp);

@@ -62,24 +62,26 @@ static const struct xregs_named_key keys[] = {
 	  .words = "nearest,down,up,zero,ftz,daz" },
 	{ .name = "fp_flags", .needs = "mxcsr", .get = get_flags, .format = mxcsr__format_flags,
 	  .words = "-,invalid,denormal,divzero,overflow,underflow" },
+	{ .name = NULL }
 };
 
-const struct xregs_named_key *xregs__key_among(const struct xregs_named_key *table, size_t nr,
-					       const char *name)
+static const struct xregs_named_key *added_keys;
+
+void xregs__add_named_keys(const struct xregs_named_key *more)
 {
-	for (size_t i = 0; i < nr; i++) {
-		if (!strcasecmp(name, table[i].name))
-			return &table[i];
-	}
-	return NULL;
+	added_keys = more;
 }
 
-const struct xregs_named_key * __weak xregs__op_key(const char *name __maybe_unused)
+static const struct xregs_named_key *find_key(const struct xregs_named_key *key, const char *name)
 {
+	for (; key && key->name; key++) {
+		if (!strcasecmp(name, key->name))
+			return key;
+	}
 	return NULL;
 }
 
 const struct xregs_named_key *xregs__named_key(const char *name)
 {
-	return xregs__key_among(keys, ARRAY_SIZE(keys), name) ?: xregs__op_key(name);
+	return find_key(keys, name) ?: find_key(added_keys, name);
 }

@@ -3,7 +3,7 @@
 #ifndef __PERF_XREGS_STATE_KEYS_H
 #define __PERF_XREGS_STATE_KEYS_H
 
-#include "key.h"
+#include "named-key.h"
 
 #define MXCSR_DAZ	0x0040
 #define MXCSR_FTZ	0x8000
@@ -13,10 +13,8 @@
 #define MXCSR_FLAGS	0x001f
 
 const struct xregs_named_key *xregs__named_key(const char *name);
-/* Those of them that decode the sample's instruction */
-const struct xregs_named_key *xregs__op_key(const char *name);
-const struct xregs_named_key *xregs__key_among(const struct xregs_named_key *table, size_t nr,
-					       const char *name);
+/* Make more keys known. @keys ends with one that has no name. */
+void xregs__add_named_keys(const struct xregs_named_key *keys);
 
 void mxcsr__format_mode(u64 mxcsr, char text[XREGS_TEXT_LEN]);
 void mxcsr__format_flags(u64 mxcsr, char text[XREGS_TEXT_LEN]);

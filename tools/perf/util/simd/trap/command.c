@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The command line, and the three processes: perf, its child the tracer, and that one's
- * child, the program. A program cannot run on without its tracer, so the tracer stays
- * if perf is killed, and for as long as the program leaves processes behind.
+ * There are three processes: perf, its child the tracer, and that one's child, the program.
+ * A program cannot run on without its tracer. So the tracer stays if perf is killed, and for
+ * as long as the program leaves processes behind. perf ends when the program does.
  */
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <setjmp.h>
@@ -15,42 +16,44 @@
 #include <internal/lib.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
-#include <subcmd/parse-options.h>
-#include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "../../../ui/ui.h"
 #include "../../debug.h"
 #include "../../time-utils.h"
-#include "../../xregs/names.h"
-#include "../names.h"
-#include "../summary.h"
-#include "trap.h"
+#include "calls.h"
+#include "command.h"
+#include "filter.h"
+#include "output.h"
+#include "tracer.h"
 
 #define POLL_NS		(5 * NSEC_PER_MSEC)
+/* With many threads a poll is slow. It then takes one part in this many of the time. */
+#define POLL_RATIO	50
 #define CANNOT_TRAP	125
-
-const char * const trap_exception_names[NR_EXCEPTIONS] = {
-	"invalid", "denormal", "divzero", "overflow", "underflow",
-};
 
 static const int forwarded[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
 
-static struct {
-	const char **argv;
-	FILE *output;
-	bool json, fail;
+/* What the tracer's process works with */
+struct session {
+	const struct trap_command *command;
+	struct trap_run run;
+	struct trap_output output;
+	/* What perf was given for SIGCHLD, which the program must get too */
 	struct sigaction on_child;
-	pid_t tracer;
-} command;
+	/* The command's own process, or 0 once it has ended */
+	pid_t program;
+	int to_perf;
+};
 
-/* What the tracer tells perf at the program's end */
+/* What the tracer tells perf when the program ends */
 struct outcome {
 	int status;
 	bool tracer_stays;
 };
 
+static pid_t tracer_pid;
 static sigjmp_buf trapped;
 
 static void on_own_trap(int signal __maybe_unused)
@@ -91,48 +94,81 @@ static void restore_environment(void)
 		putenv(at);
 }
 
-static __noreturn void become_program(int traced)
+/*
+ * The reader of a pipe sees its end only when all writers have closed it. So perf and the
+ * tracer keep none of the files that they have handed on, but standard error and these two.
+ */
+static void close_other_files(int keep, int keep_too)
 {
+	DIR *dir = opendir("/proc/self/fd");
+	int null = open("/dev/null", O_RDWR);
+	struct dirent *entry;
+
+	dup2(null, STDIN_FILENO);
+	dup2(null, STDOUT_FILENO);
+	while (dir && (entry = readdir(dir))) {
+		int fd = atoi(entry->d_name);
+
+		if (fd > STDERR_FILENO && fd != keep && fd != keep_too && fd != dirfd(dir))
+			close(fd);
+	}
+	if (dir)
+		closedir(dir);
+}
+
+static __noreturn void become_program(struct session *session, int traced)
+{
+	const char **argv = session->command->argv;
 	char go;
 
 	if (read(traced, &go, 1) != 1)
 		_exit(CANNOT_TRAP);
 
 	restore_environment();
-	sigaction(SIGCHLD, &command.on_child, NULL);
-	trap_signals__filter_syscalls();
+	sigaction(SIGCHLD, &session->on_child, NULL);
+	trap_filter__install();
 	sigprocmask(SIG_SETMASK, &initial_sigmask, NULL);
-	execvp(command.argv[0], (char **)command.argv);
-	pr_err("perf simd trap: cannot run %s: %m\n", command.argv[0]);
+	execvp(argv[0], (char **)argv);
+	pr_err("perf simd trap: cannot run %s: %m\n", argv[0]);
 	_exit(errno == ENOENT ? 127 : 126);
 }
 
-static pid_t start_program(struct trap_run *run)
+static bool start_program(struct session *session)
 {
-	const long options = PTRACE_O_TRACEEXEC | PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK |
-			     PTRACE_O_TRACEVFORK | PTRACE_O_TRACESECCOMP | PTRACE_O_TRACESYSGOOD |
-			     PTRACE_O_EXITKILL;
 	int traced[2];
-	pid_t pid = pipe2(traced, O_CLOEXEC) ? -1 : fork();
 
-	if (!pid) {
+	session->program = pipe2(traced, O_CLOEXEC) ? -1 : fork();
+	if (!session->program) {
 		close(traced[1]);
-		become_program(traced[0]);
+		become_program(session, traced[0]);
 	}
-	if (pid < 0 || ptrace(PTRACE_SEIZE, pid, 0L, options) || !trap_run__add_first(run, pid) ||
+	if (session->program < 0 || trap_tracer__seize(&session->run, session->program) ||
 	    write(traced[1], "", 1) != 1) {
 		pr_err("perf simd trap: cannot trace %s: %m. It needs ptrace, and no other tracer.\n",
-		       command.argv[0]);
-		return -1;
+		       session->command->argv[0]);
+		return false;
 	}
-	return pid;
+	close_other_files(session->to_perf, session->output.fd);
+	return true;
 }
 
-/* A signal to the process group has reached the tracer and the program too. Pass on the others. */
-static void wait_for_signal(pid_t program)
+/* perf has got @signal. If its whole process group has, then so has the tracer. */
+static void pass_on(pid_t program, int signal, bool was_to_group)
 {
-	static const struct timespec timeout = { .tv_nsec = POLL_NS };
-	static bool to_group[NSIG];
+	pid_t group = getpgid(program);
+
+	/* A command such as timeout(1) leaves the group, and so misses the terminal's Ctrl-C. */
+	if (!was_to_group)
+		kill(program, signal);
+	else if (group > 0 && group != getpgrp())
+		killpg(group, signal);
+}
+
+/* Sleep until a task stops, or for @nanoseconds. All signals are blocked, and are taken here. */
+static void wait_for_signal(struct session *session, u64 nanoseconds)
+{
+	struct timespec timeout = { nanoseconds / NSEC_PER_SEC, nanoseconds % NSEC_PER_SEC };
+	static bool has_got[NSIG];
 	sigset_t signals;
 	siginfo_t info;
 	int signal;
@@ -140,71 +176,90 @@ static void wait_for_signal(pid_t program)
 	sigfillset(&signals);
 	signal = sigtimedwait(&signals, &info, &timeout);
 	if (signal == SIGRTMIN && info.si_value.sival_int > 0 && info.si_value.sival_int < NSIG) {
-		if (!to_group[info.si_value.sival_int] && program)
-			kill(program, info.si_value.sival_int);
-		to_group[info.si_value.sival_int] = false;
+		signal = info.si_value.sival_int;
+		if (session->program)
+			pass_on(session->program, signal, has_got[signal]);
+		has_got[signal] = false;
 	} else if (signal > 0) {
-		to_group[signal] = true;
+		has_got[signal] = true;
 	}
 }
 
-static void finish(struct trap_run *run, int status, int to_perf)
+/* Write the report, and return the status that perf is to end with. */
+static int report(struct session *session, int status)
 {
-	struct outcome outcome = { status, hashmap__size(&run->tasks) };
-	int null = open("/dev/null", O_RDWR);
+	const struct trap_result *result = &session->run.result;
 
-	run->gaps |= outcome.tracer_stays << GAP_OUTLIVED;
-	trap_run__put_bystanders_last(run);
-	if (run->began)
-		(command.json ? trap_run__fprintf_json : trap_run__fprintf)(run, command.output);
-	if (fflush(command.output)) {
+	if (!session->run.has_begun)
+		return status;
+
+	if (trap_output__write(&session->output, result)) {
 		pr_err("perf simd trap: cannot write the report: %m\n");
-		outcome.status = W_EXITCODE(CANNOT_TRAP, 0);
-	} else if (command.fail &&
-		   (!list_empty(&run->places) || run->missed || run->missed_in_x87)) {
-		outcome.status = W_EXITCODE(2, 0);
+		return W_EXITCODE(CANNOT_TRAP, 0);
 	}
+	if (!session->command->fail)
+		return status;
 
-	for (int fd = 0; fd < 3; fd++)
-		dup2(null, fd);
-	writen(to_perf, &outcome, sizeof(outcome));
-	run->watched = 0;
+	if (!list_empty(&result->places) || result->missed || result->missed_in_x87)
+		return W_EXITCODE(2, 0);
+	if (!result->has_watched) {
+		pr_err("perf simd trap: --fail cannot pass a run of which nothing was watched.\n");
+		return W_EXITCODE(CANNOT_TRAP, 0);
+	}
+	return status;
 }
 
-static __noreturn void become_tracer(struct trap_run *run, int to_perf)
+static void finish(struct session *session, int status)
 {
-	u64 polled = 0;
-	pid_t program, tid;
-	int status;
+	struct trap_run *run = &session->run;
+	struct outcome outcome = { .tracer_stays = simd_table__size(&run->tasks) };
 
-	program = start_program(run);
-	if (program < 0)
+	if (outcome.tracer_stays)
+		trap_result__add_gap(&run->result, GAP_OUTLIVED);
+	outcome.status = report(session, status);
+
+	run->has_ended = true;
+	session->program = 0;
+	close(session->output.fd);
+	dup2(STDOUT_FILENO, STDERR_FILENO);
+	writen(session->to_perf, &outcome, sizeof(outcome));
+}
+
+static __noreturn void become_tracer(struct session *session)
+{
+	struct trap_run *run = &session->run;
+	u64 next_poll = 0, next_deadline, now;
+	int status;
+	pid_t tid;
+
+	run->began = rdclock();
+	if (!start_program(session))
 		_exit(CANNOT_TRAP);
 
-	while ((tid = waitpid(-1, &status, __WALL | WNOHANG)) >= 0) {
-		if (tid)
-			trap_run__handle(run, tid, status);
-		else
-			wait_for_signal(program);
+	while ((tid = trap_tracer__handle_next(run, &status)) >= 0) {
+		if (tid && tid == session->program && !WIFSTOPPED(status))
+			finish(session, status);
+		if (run->has_news && !run->has_ended)
+			run->has_news = !trap_output__draft(&session->output, &run->result);
 
-		if (tid && tid == program && !WIFSTOPPED(status)) {
-			finish(run, status, to_perf);
-			program = 0;
+		now = rdclock();
+		if (now >= next_poll) {
+			trap_tracer__poll(run);
+			next_poll = now + max((u64)POLL_NS, (u64)(POLL_RATIO * (rdclock() - now)));
 		}
-		if (rdclock() - polled >= POLL_NS) {
-			trap_run__poll(run);
-			polled = rdclock();
-		}
+		next_deadline = trap_calls__expire(run, now);
+		if (!tid)
+			wait_for_signal(session, min_t(u64, next_poll, next_deadline) - now);
 	}
 	_exit(0);
 }
 
 static void forward(int signal)
 {
-	sigqueue(command.tracer, SIGRTMIN, (union sigval) { .sival_int = signal });
+	sigqueue(tracer_pid, SIGRTMIN, (union sigval) { .sival_int = signal });
 }
 
-/* End as the program has. */
+/* End as the program has ended. */
 static int wait_for_outcome(int from_tracer)
 {
 	struct outcome outcome;
@@ -215,12 +270,12 @@ static int wait_for_outcome(int from_tracer)
 	sigprocmask(SIG_SETMASK, &initial_sigmask, NULL);
 
 	if (readn(from_tracer, &outcome, sizeof(outcome)) != sizeof(outcome)) {
-		if (waitpid(command.tracer, &status, 0) > 0 && WIFSIGNALED(status))
+		if (waitpid(tracer_pid, &status, 0) > 0 && WIFSIGNALED(status))
 			pr_err("perf simd trap: the tracer was killed, and the program with it.\n");
 		return CANNOT_TRAP;
 	}
 	if (!outcome.tracer_stays)
-		waitpid(command.tracer, NULL, 0);
+		waitpid(tracer_pid, NULL, 0);
 	if (WIFEXITED(outcome.status))
 		return WEXITSTATUS(outcome.status);
 
@@ -230,51 +285,37 @@ static int wait_for_outcome(int from_tracer)
 	return 128 + WTERMSIG(outcome.status);
 }
 
-int simd__trap(int argc, const char **argv)
+int trap_command__run(const struct trap_command *command)
 {
-	static const char * const usage[] = { "perf simd trap [<options>] [--] <command>", NULL };
-	const char *on = "invalid,divzero,overflow", *path = NULL;
-	const struct option options[] = {
-		OPT_STRING(0, "on", &on, "exception,...",
-			   "invalid, denormal, divzero, overflow or underflow"),
-		OPT_BOOLEAN(0, "json", &command.json, "write the report as JSON"),
-		OPT_STRING('o', "output", &path, "file",
-			   "write the report there, not to standard error"),
-		OPT_BOOLEAN(0, "fail", &command.fail, "end with status 2 if anything trapped"),
-		OPT_INCR('v', "verbose", &verbose, "tell what the tracer decides"),
-		OPT_END()
-	};
-	struct trap_run run = { .places = LIST_HEAD_INIT(run.places) };
-	int outcome[2];
+	struct session session = { .command = command, .output.json = command->json };
+	int outcome[2], err;
 	sigset_t all;
 
-	if (!parse_options(argc, argv, options, usage, PARSE_OPT_STOP_AT_NON_OPTION))
-		usage_with_options(usage, options);
-	if (!simd__parse_names(on, trap_exception_names, NR_EXCEPTIONS, &run.watched))
-		return xregs__mistake("--on: \"%s\" is no list of exceptions; they are invalid, denormal, divzero, overflow and underflow.",
-				      on);
+	session.run.result.watched = command->watched;
+	INIT_LIST_HEAD(&session.run.result.places);
+	INIT_LIST_HEAD(&session.run.timed_calls);
+
 	if (!cpu_can_trap()) {
 		pr_err("perf simd trap: this CPU raises no SSE exceptions, like QEMU without KVM.\n");
 		return CANNOT_TRAP;
 	}
-
-	command.argv = argv;
-	command.output = path ? fopen(path, "we") : stderr;
-	if (!command.output)
-		return xregs__mistake("perf simd trap: cannot write to %s: %s.", path,
-				      strerror(errno));
+	err = trap_output__open(&session.output, command->path);
+	if (err)
+		return err;
 
 	sigfillset(&all);
 	sigprocmask(SIG_SETMASK, &all, NULL);
-	sigaction(SIGCHLD, &(struct sigaction) { .sa_handler = SIG_DFL }, &command.on_child);
-	command.tracer = pipe2(outcome, O_CLOEXEC) ? -1 : fork();
-	if (command.tracer < 0) {
+	sigaction(SIGCHLD, &(struct sigaction) { .sa_handler = SIG_DFL }, &session.on_child);
+	tracer_pid = pipe2(outcome, O_CLOEXEC) ? -1 : fork();
+	if (tracer_pid < 0) {
 		pr_err("perf simd trap: cannot start the tracer: %m\n");
 		return CANNOT_TRAP;
 	}
-	if (!command.tracer)
-		become_tracer(&run, outcome[1]);
+	if (!tracer_pid) {
+		session.to_perf = outcome[1];
+		become_tracer(&session);
+	}
 
-	close(outcome[1]);
+	close_other_files(outcome[0], outcome[0]);
 	return wait_for_outcome(outcome[0]);
 }

@@ -1,99 +1,126 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The real MXCSR and the program's own, and the step that takes an instruction past its trap. */
-#include <elf.h>
-#include <linux/bits.h>
-#include <linux/kernel.h>
-#include <linux/time64.h>
+/*
+ * The tracer unmasks the watched exceptions in the real MXCSR, so that they trap. The
+ * program must not see that. It has a value of its own, which is what it reads, what a
+ * signal's frame gets, and what an instruction runs with once it has trapped.
+ *
+ * A SIGFPE that is passed on by mistake kills the program. So this file keeps one rule:
+ * a watched exception is masked in the program's own value, unless the program was seen
+ * to unmask it. Only trap_mxcsr__load() adds to task->claimed, the set of those.
+ *
+ * Code without a breakpoint can read the real register, and later write that copy back.
+ * The bits that are clear in the copy are not the program's. So once such a copy may
+ * exist, a write claims an exception only if the value cannot stem from the copy.
+ *
+ * The other sets of a task are:
+ *
+ *   unmasked	those that the tracer has unmasked in the real register
+ *   paused	those that it leaves masked for now, because they come too often
+ *   doubted	those that the last write has unmasked, but could not claim
+ *   flags	the sticky flags at the thread's last stop
+ */
+#include <signal.h>
 #include <sys/ptrace.h>
-#include <sys/uio.h>
 
-#include "../../debug.h"
-#include "../../time-utils.h"
-#include "trap.h"
+#include "mxcsr.h"
 
-#define ALL_FLAGS	(BIT(NR_EXCEPTIONS) - 1)
-/* So many traps of an exception are free. After them, it may trap once in each period. */
-#define FREE_TRAPS	4096
-#define TRAP_PERIOD_NS	(500 * NSEC_PER_USEC)
+static u32 masks_of(u32 mxcsr)
+{
+	return mxcsr >> MXCSR_MASK_SHIFT & ALL_EXCEPTIONS;
+}
+
+u32 trap_mxcsr__ours(const struct trap_run *run, const struct trap_task *task)
+{
+	return task->process->space->was_watched ? run->result.watched & ~task->claimed : 0;
+}
+
+u32 trap_mxcsr__read(struct trap_task *task)
+{
+	struct user_fpregs_struct fp = { .mxcsr = 0 };
+
+	ptrace(PTRACE_GETFPREGS, task->tid, 0L, &fp);
+	return fp.mxcsr;
+}
 
 u32 trap_mxcsr__get(struct trap_run *run, struct trap_task *task)
 {
+	struct trap_space *space = task->process->space;
+	struct trap_result *result = &run->result;
 	struct user_fpregs_struct fp;
 
 	if (ptrace(PTRACE_GETFPREGS, task->tid, 0L, &fp))
 		return 0;
 
-	run->missed_in_x87 |= fp.swd & run->watched;
-	/* It may have restored a value that it read while the masks were ours. */
-	if (task->process->polled)
-		task->unmasked |= task->borrowed & fp.cwd & ~(fp.mxcsr >> MXCSR_MASK_SHIFT);
-	if (task->unmasked & (fp.mxcsr >> MXCSR_MASK_SHIFT)) {
-		pr_debug("perf simd trap: thread %d has masked its exceptions again\n", task->tid);
-		run->gaps |= BIT(GAP_MASKED);
-		run->missed |= fp.mxcsr & ~task->flags & run->watched;
+	result->missed_in_x87 |= fp.swd & result->watched & ~run->raised_by_call;
+	if (task->unmasked & masks_of(fp.mxcsr)) {
+		trap_result__add_gap(result, GAP_MASKED);
+		result->missed |= fp.mxcsr & ~task->flags & task->unmasked & masks_of(fp.mxcsr);
 	}
-	return fp.mxcsr | task->unmasked << MXCSR_MASK_SHIFT;
+
+	if (space->has_unseen_writes) {
+		/* feenableexcept() unmasks an exception in x87 too, which the tracer never does. */
+		u32 enabled = ~fp.cwd & ALL_EXCEPTIONS;
+
+		/*
+		 * Drop the claims that may stem from a leaked copy of MXCSR. Keep those that
+		 * x87 confirms, if the program has a handler for SIGFPE.
+		 */
+		if (trap_process__action(task->process, SIGFPE)->handler > (u64)SIG_IGN)
+			task->claimed &= ~space->leaked | enabled;
+		else
+			task->claimed &= ~space->leaked;
+		task->doubted |= enabled & trap_mxcsr__ours(run, task);
+	}
+	return fp.mxcsr | trap_mxcsr__ours(run, task) << MXCSR_MASK_SHIFT;
 }
 
-void trap_mxcsr__set(struct trap_run *run, struct trap_task *task, u32 own, bool unmask)
+static void write_register(struct trap_task *task, u32 value)
 {
 	struct user_fpregs_struct fp;
 
-	task->flags = own & ALL_FLAGS;
-	task->unmasked = !unmask || task->process->unwatched || !run->began ? 0 :
-			 run->watched & ~task->paused & (own >> MXCSR_MASK_SHIFT);
-	task->borrowed = (task->borrowed | task->unmasked) & own >> MXCSR_MASK_SHIFT;
-	own &= ~(task->unmasked << MXCSR_MASK_SHIFT);
-	if (!ptrace(PTRACE_GETFPREGS, task->tid, 0L, &fp) && fp.mxcsr != own) {
-		fp.mxcsr = own;
+	task->flags = value & ALL_EXCEPTIONS;
+	if (!ptrace(PTRACE_GETFPREGS, task->tid, 0L, &fp) && fp.mxcsr != value) {
+		fp.mxcsr = value;
 		ptrace(PTRACE_SETFPREGS, task->tid, 0L, &fp);
 	}
 }
 
-void trap_step__begin(struct trap_run *run, struct trap_task *task)
+void trap_mxcsr__expose(struct trap_task *task, u32 own)
 {
-	struct iovec xsave = { task->xsave, XSAVE_SIZE };
-	u32 own = trap_mxcsr__get(run, task);
-
-	ptrace(PTRACE_GETREGS, task->tid, 0L, &task->regs);
-	if (ptrace(PTRACE_GETREGSET, task->tid, (long)NT_X86_XSTATE, &xsave))
-		ptrace(PTRACE_GETFPREGS, task->tid, 0L, task->xsave);
-
-	/* Unmasked, any tiny result is an underflow. Masked, only one that is inexact too. */
-	task->trap_flags = own & ALL_FLAGS & ~(task->unmasked & BIT(UNDERFLOW) & ~task->flags);
-	/* Without the flags of old, those after the step are this instruction's. */
-	trap_mxcsr__set(run, task, own & ~ALL_FLAGS, false);
-	task->stepping = true;
+	task->unmasked = 0;
+	write_register(task, own);
 }
 
-/* Return those of @exceptions that have used up their traps for now. */
-static u32 floods(u32 exceptions)
+void trap_mxcsr__arm(struct trap_run *run, struct trap_task *task, u32 own)
 {
-	static u64 paid_until[NR_EXCEPTIONS];
-	u64 now = rdclock();
-	u32 flooding = 0;
+	struct trap_space *space = task->process->space;
 
-	for (int i = 0; i < NR_EXCEPTIONS; i++) {
-		if (!(exceptions & BIT(i)))
-			continue;
-		if (paid_until[i] > now + FREE_TRAPS * TRAP_PERIOD_NS)
-			flooding |= BIT(i);
-		else
-			paid_until[i] = max(paid_until[i], now) + TRAP_PERIOD_NS;
-	}
-	return flooding;
+	task->unmasked = 0;
+	if (space->is_watched && !run->has_ended)
+		task->unmasked = trap_mxcsr__ours(run, task) & ~task->paused;
+	if (space->has_unseen_reads)
+		space->leaked |= task->unmasked;
+	write_register(task, own & ~(task->unmasked << MXCSR_MASK_SHIFT));
 }
 
-void trap_step__end(struct trap_run *run, struct trap_task *task, bool ran)
+void trap_mxcsr__load(struct trap_run *run, struct trap_task *task, u32 value, bool is_exact)
 {
-	u32 own = trap_mxcsr__get(run, task), raised = ran ? own & run->watched : 0;
+	u32 clear = run->result.watched & ~masks_of(value);
 
-	task->stepping = false;
-	if (raised)
-		trap_run__count(run, task, raised);
+	task->doubted = is_exact ? 0 : clear & task->process->space->leaked;
+	task->claimed = clear & ~task->doubted;
+	trap_mxcsr__arm(run, task, value | task->doubted << MXCSR_MASK_SHIFT);
+}
 
-	/* A trap that has raised nothing was for an exact tiny result. */
-	task->paused |= ran ? floods(raised ?: BIT(UNDERFLOW)) & run->watched : 0;
-	run->gaps |= task->paused ? BIT(GAP_FLOOD) : 0;
-	trap_mxcsr__set(run, task, own | task->trap_flags, true);
+void trap_mxcsr__leak(struct trap_run *run, struct trap_task *task)
+{
+	struct trap_space *space = task->process->space;
+	struct trap_task *thread;
+
+	if (space->has_unseen_reads)
+		return;
+
+	space->has_unseen_reads = true;
+	trap_process__for_each_thread(task->process, thread)
+		space->leaked |= trap_mxcsr__ours(run, thread);
 }

@@ -1,90 +1,256 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
-#include <linux/bits.h>
+#include <stdlib.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
+#include <linux/time64.h>
 
 #include "../../json-output.h"
 #include "../../xregs/state-keys.h"
-#include "trap.h"
+#include "print.h"
 
-#define NOTE_LEN	256
-#define MAX_CALLERS	8
+#define NOTE_LEN		1024
+#define FRAME_LEN		512
+/* The text shows this many of a place's instructions and paths, and of a path's callers. */
+#define SHOWN_INSTRUCTIONS	4
+#define SHOWN_PATHS		4
+#define SHOWN_CALLERS		8
 
-static bool is_complete(const struct trap_run *run)
+/* The notes that follow those of the gaps */
+enum { NOTE_MISSED = NR_GAPS, NOTE_WITHHELD, NOTE_X87, NR_NOTES };
+
+static const char * const exception_names[NR_EXCEPTIONS] = EXCEPTION_NAMES;
+
+static bool is_complete(const struct trap_result *result)
 {
-	return !run->gaps && !run->missed_in_x87;
+	return !result->gaps && !result->missed_in_x87;
 }
 
-/* Get note @nr, or NULL if there is no call for it. The last one is always there. */
-static const char *get_note(const struct trap_run *run, int nr, char text[NOTE_LEN])
+static const char *format_frame(const struct trap_frame *frame, char text[FRAME_LEN])
 {
-	static const char * const gaps[NR_GAPS] = {
-		[GAP_FLOOD] = "An exception came too often to follow, so it was masked for most of that time. Other places that raised it then may be missing.",
-		[GAP_MASKED] = "The program masked its exceptions unseen, as generated code can. Until they were unmasked again, nothing could trap.",
+	/* A long name is cut, as that of a C++ template can fill a screen. */
+	if (frame->line.file) {
+		scnprintf(text, FRAME_LEN, "%.300s at %s:%u", frame->function, frame->line.file,
+			  frame->line.line);
+	} else {
+		scnprintf(text, FRAME_LEN, "%.300s (%s+%#" PRIx64 ")", frame->function, frame->dso,
+			  frame->address);
+	}
+	return text;
+}
+
+static const char *format_gap(const struct trap_result *result, enum trap_gap gap,
+			      char text[NOTE_LEN])
+{
+	static const char * const texts[NR_GAPS] = {
+		[GAP_FLOOD] = "An exception came too often to follow, so it was masked for most of that time. Other places that raised it then, or just afterwards, may be missing.",
+		[GAP_MASKED] = "The program masked its exceptions unseen. Until they were unmasked again, nothing could trap.",
 		[GAP_BUSY_MXCSR] = "The program sets MXCSR too often to follow. While it had exceptions masked, they could not trap.",
+		[GAP_GENERATED_CODE] = "The program has generated code, which can mask exceptions unseen. They would then not trap.",
 		[GAP_UNWATCHED] = "A 32-bit program ran, or one that lets nobody read its memory, and was not watched.",
+		[GAP_SANDBOX] = "A program has a seccomp filter and its own action for SIGFPE or SIGTRAP. Watching it could have killed it, so it was not watched from then on.",
 		[GAP_OUTLIVED] = "The command has left processes running, and their later exceptions are not reported.",
+		[GAP_UNFINISHED] = "The command had not ended when this was written.",
+		[GAP_NO_MEMORY] = "perf ran out of memory, and could not keep all places.",
 	};
+	char frame[FRAME_LEN];
+
+	if (gap == GAP_UNREAD_CODE) {
+		scnprintf(text, NOTE_LEN, "Some code of %.500s may mask exceptions unseen. It could not be read, or no symbol or unwind table gives its bounds.",
+			  result->unread_file);
+		return text;
+	}
+	if (gap == GAP_SILENT_INSTRUCTIONS) {
+		scnprintf(text, NOTE_LEN, "Instructions that raise no exceptions, such as rsqrt, rcp and those with {sae}, ran too often to check. They then ran unwatched, first in %s.",
+			  format_frame(&result->silent_code, frame));
+		return text;
+	}
+	return texts[gap];
+}
+
+/* Return the note @nr, or NULL if the run gives no reason for it. */
+static const char *format_note(const struct trap_result *result, int nr, char text[NOTE_LEN])
+{
 	char flags[XREGS_TEXT_LEN];
 
 	if (nr < NR_GAPS)
-		return run->gaps & BIT(nr) ? gaps[nr] : NULL;
+		return result->gaps & BIT(nr) ? format_gap(result, nr, text) : NULL;
 
-	mxcsr__format_flags(nr == NR_GAPS ? run->missed : run->missed_in_x87, flags);
-	if (nr == NR_GAPS)
+	if (nr == NOTE_MISSED && result->missed) {
+		mxcsr__format_flags(result->missed, flags);
 		scnprintf(text, NOTE_LEN, "The flags show that %s was raised meanwhile.", flags);
-	else
+		return text;
+	}
+	if (nr == NOTE_WITHHELD && result->withheld) {
+		mxcsr__format_flags(result->withheld, flags);
+		scnprintf(text, NOTE_LEN, "It is not certain whether the program had unmasked %s itself, so it was sent no SIGFPE.",
+			  flags);
+		return text;
+	}
+	if (nr == NOTE_X87 && result->missed_in_x87) {
+		mxcsr__format_flags(result->missed_in_x87, flags);
 		scnprintf(text, NOTE_LEN, "x87 code, such as that for long double, raised %s. x87 is not watched, so the place is unknown.",
 			  flags);
-	return *flags != '-' ? text :
-	       nr == NR_GAPS ? NULL :
-			       "x87 code, such as that for long double, is not watched.";
+		return text;
+	}
+	return nr == NOTE_X87 ? "x87 code, such as that for long double, is not watched." : NULL;
 }
 
-static void fprintf_frame(const char *before, const struct trap_frame *frame, FILE *fp)
+/* The instruction that stands for a place: the first that has made a bad number, if any has. */
+static const struct trap_instruction *main_instruction(const struct trap_place *place)
 {
-	if (frame->line.file)
-		fprintf(fp, "%s%s at %s:%u\n", before, frame->function, frame->line.file,
-			frame->line.line);
-	else
-		fprintf(fp, "%s%s (%s+%#" PRIx64 ")\n", before, frame->function, frame->dso,
-			frame->address);
+	const struct trap_instruction *instruction;
+
+	list_for_each_entry(instruction, &place->instructions, node) {
+		if (instruction->excuse == EXCUSE_NONE)
+			return instruction;
+	}
+	return list_first_entry(&place->instructions, struct trap_instruction, node);
 }
 
-void trap_run__fprintf(const struct trap_run *run, FILE *fp)
+/*
+ * A runtime tests a few NaNs as it starts, which must not hide where the program makes one.
+ * So the places that have an excuse come after all others.
+ */
+#define for_each_place(result, place)							\
+	for (int excused__ = 0; excused__ < 2; excused__++)				\
+		list_for_each_entry(place, &(result)->places, node)			\
+			if ((main_instruction(place)->excuse != EXCUSE_NONE) == excused__)
+
+static const char *format_instruction(const struct trap_instruction *instruction,
+				      char text[X86_INSN_TEXT_LEN])
+{
+	const struct x86_insn *insn = &instruction->execution.insn;
+
+	if (!insn->length)
+		return "unknown";
+	/* The breakpoint at the start of feraiseexcept() is on whatever instruction comes first. */
+	if (!insn->vector.width)
+		return "feraiseexcept()";
+	return x86_insn__format(insn, text);
+}
+
+static void fprintf_operands(const struct trap_execution *execution, FILE *fp)
+{
+	u64 marked = execution->operands.use.lanes > 1 ? execution->raised : 0;
+
+	for (int i = 0; i < X86_MAX_INPUTS; i++)
+		simd_operands__fprintf(&execution->operands, i, execution->active, marked, fp);
+}
+
+static void fprintf_count(u64 count, FILE *fp)
+{
+	if (count == 1)
+		fputs("once", fp);
+	else
+		fprintf(fp, "%" PRIu64 " times", count);
+}
+
+static void fprintf_instruction(const struct trap_instruction *instruction, bool with_count,
+				FILE *fp)
+{
+	char text[X86_INSN_TEXT_LEN];
+
+	if (instruction->inside.function) {
+		fprintf(fp, "    inside %.300s (%s):\n", instruction->inside.function,
+			instruction->inside.dso);
+	}
+	fprintf(fp, "    %s", format_instruction(instruction, text));
+	if (instruction->execution.operands.use.width)
+		fputs("   ", fp);
+	fprintf_operands(&instruction->execution, fp);
+	if (with_count) {
+		fputs("    (", fp);
+		fprintf_count(instruction->count, fp);
+		fputc(')', fp);
+	}
+	fputc('\n', fp);
+
+	if (instruction->excuse == EXCUSE_PADDING)
+		fputs("    Only the upper lanes raised it, which are zero in each operand: they look like padding.\n",
+		      fp);
+	if (instruction->met_nan)
+		fputs("    It did not make the NaN, but was given it.\n", fp);
+	if (instruction->excuse == EXCUSE_ON_PURPOSE)
+		fputs("    That function raises it on purpose.\n", fp);
+}
+
+static void fprintf_instructions(const struct trap_place *place, FILE *fp)
+{
+	const struct trap_instruction *first = main_instruction(place), *other;
+	bool has_others = !list_is_singular(&place->instructions);
+	int nr = 1;
+
+	fprintf_instruction(first, has_others, fp);
+	list_for_each_entry(other, &place->instructions, node) {
+		if (other != first && nr++ < SHOWN_INSTRUCTIONS)
+			fprintf_instruction(other, true, fp);
+	}
+	if (nr > SHOWN_INSTRUCTIONS)
+		fprintf(fp, "    and %d more instructions\n", nr - SHOWN_INSTRUCTIONS);
+}
+
+static void fprintf_paths(const struct trap_place *place, FILE *fp)
+{
+	bool has_others = place->nr_paths > 1;
+	const struct trap_path *path;
+	u64 left = place->count;
+	char text[FRAME_LEN];
+	int nr = 0;
+
+	list_for_each_entry(path, &place->paths, node) {
+		if (nr++ == SHOWN_PATHS)
+			break;
+
+		for (int i = 0; i < min(path->nr_callers, SHOWN_CALLERS); i++) {
+			fprintf(fp, "    %scalled from %s", has_others && i ? "    " : "",
+				format_frame(&path->callers[i], text));
+			if (has_others && !i) {
+				fputs(", ", fp);
+				fprintf_count(path->count, fp);
+			}
+			fputc('\n', fp);
+		}
+		if (path->nr_callers)
+			left -= path->count;
+	}
+	if (has_others && left) {
+		fputs("    called in other ways, ", fp);
+		fprintf_count(left, fp);
+		fputc('\n', fp);
+	}
+}
+
+void trap_result__fprintf(const struct trap_result *result, FILE *fp)
 {
 	const struct trap_place *place;
 	char text[NOTE_LEN];
 
-	list_for_each_entry(place, &run->places, node) {
-		fprintf(fp, "%s, %s", trap_exception_names[place->exception],
-			run->gaps ? "at least " : "");
-		fprintf(fp, place->count == 1 ? "once" : "%" PRIu64 " times", place->count);
-		fprintf_frame(", in ", place->frames, fp);
-		if (place->library.function)
-			fprintf(fp, "    inside %s (%s):\n", place->library.function,
-				place->library.dso);
-		fprintf(fp, "    %s   %s\n", place->instruction, place->operands ?: "");
-		if (place->is_padding)
-			fputs("    Only the upper lanes raised it, which are zero in each operand: they look like padding.\n",
-			      fp);
-		if (place->met_nan)
-			fputs("    It did not make the NaN, but was given it.\n", fp);
-		if (trap_place__is_deliberate(place))
-			fputs("    That function raises it on purpose.\n", fp);
-		for (int i = 1; i < min(place->nr_frames, 1 + MAX_CALLERS); i++)
-			fprintf_frame("    called from ", &place->frames[i], fp);
+	for_each_place(result, place) {
+		fprintf(fp, "%s, %s", exception_names[place->exception],
+			result->gaps & ~BIT(GAP_UNFINISHED) ? "at least " : "");
+		fprintf_count(place->count, fp);
+		fprintf(fp, ", in %s", format_frame(&place->frame, text));
+		if (place->rank != TRAP_NO_RANK)
+			fprintf(fp, ", in rank %d", place->rank);
+		fputc('\n', fp);
+		fprintf_instructions(place, fp);
+		fprintf_paths(place, fp);
 		fputc('\n', fp);
 	}
 
-	mxcsr__format_flags(run->watched, text);
-	if (list_empty(&run->places))
+	if (list_empty(&result->places)) {
+		mxcsr__format_flags(result->watched, text);
 		fprintf(fp, "Nothing trapped on %s%s.\n", text,
-			is_complete(run) ? "" : ", but not all of the run was watched");
-	for (int nr = 0; nr < NR_GAPS + 2; nr++) {
-		if (get_note(run, nr, text))
-			fprintf(fp, "%s\n", get_note(run, nr, text));
+			is_complete(result) ? "" : ", but not all of the run was watched");
+		fputs("A NaN or an infinity that comes from constants or from input raises nothing.\n",
+		      fp);
+	}
+	for (int nr = 0; nr < NR_NOTES; nr++) {
+		const char *note = format_note(result, nr, text);
+
+		if (note)
+			fprintf(fp, "%s\n", note);
 	}
 }
 
@@ -98,27 +264,85 @@ static void put_frame(FILE *fp, bool comma, int depth, const struct trap_frame *
 			       frame->line.line);
 }
 
-static void put_place(FILE *fp, const struct trap_place *place)
+static void put_instruction(FILE *fp, int depth, const struct trap_instruction *instruction)
 {
-	output_json_key_string(fp, false, 3, "exception", trap_exception_names[place->exception]);
-	output_json_key_format(fp, true, 3, "count", "%" PRIu64, place->count);
-	put_frame(fp, true, 3, place->frames);
-	output_json_key_nullable(fp, true, 3, "inside", place->library.function);
-	output_json_key_string(fp, true, 3, "instruction", place->instruction);
-	output_json_key_nullable(fp, true, 3, "operands",
-				 place->operands ? skip_spaces(place->operands) : NULL);
-	output_json_key_format(fp, true, 3, "padding", place->is_padding ? "true" : "false");
+	char text[X86_INSN_TEXT_LEN], *operands = NULL;
+	size_t size;
+	FILE *memory = open_memstream(&operands, &size);
 
-	output_json_key_format(fp, true, 3, "callers", "[");
-	for (int i = 1; i < place->nr_frames; i++) {
-		output_json_format(fp, i > 1, 4, "{");
-		put_frame(fp, false, 5, &place->frames[i]);
+	if (memory) {
+		fprintf_operands(&instruction->execution, memory);
+		fclose(memory);
+	}
+	output_json_key_nullable(fp, true, depth, "inside", instruction->inside.function);
+	output_json_key_string(fp, true, depth, "instruction",
+			       format_instruction(instruction, text));
+	output_json_key_nullable(fp, true, depth, "operands",
+				 operands && *operands ? skip_spaces(operands) : NULL);
+	output_json_key_format(fp, true, depth, "padding", "%s",
+			       instruction->excuse == EXCUSE_PADDING ? "true" : "false");
+	free(operands);
+}
+
+static void put_callers(FILE *fp, int depth, const struct trap_path *path)
+{
+	output_json_key_format(fp, true, depth, "callers", "[");
+	for (int i = 0; path && i < path->nr_callers; i++) {
+		output_json_format(fp, i, depth + 1, "{");
+		put_frame(fp, false, depth + 2, &path->callers[i]);
+		output_json_format(fp, false, depth + 1, "}");
+	}
+	output_json_format(fp, false, depth, "]");
+}
+
+static void put_lists(FILE *fp, const struct trap_place *place)
+{
+	const struct trap_instruction *instruction;
+	const struct trap_path *path;
+
+	output_json_key_format(fp, true, 3, "instructions", "[");
+	list_for_each_entry(instruction, &place->instructions, node) {
+		output_json_format(fp, instruction->node.prev != &place->instructions, 4, "{");
+		output_json_key_format(fp, false, 5, "count", "%" PRIu64, instruction->count);
+		output_json_key_string(fp, true, 5, "dso", instruction->innermost.dso);
+		output_json_key_format(fp, true, 5, "address", "\"%#" PRIx64 "\"",
+				       instruction->innermost.address);
+		put_instruction(fp, 5, instruction);
+		output_json_format(fp, false, 4, "}");
+	}
+	output_json_format(fp, false, 3, "]");
+
+	output_json_key_format(fp, true, 3, "paths", "[");
+	list_for_each_entry(path, &place->paths, node) {
+		output_json_format(fp, path->node.prev != &place->paths, 4, "{");
+		output_json_key_format(fp, false, 5, "count", "%" PRIu64, path->count);
+		put_callers(fp, 5, path);
 		output_json_format(fp, false, 4, "}");
 	}
 	output_json_format(fp, false, 3, "]");
 }
 
-void trap_run__fprintf_json(const struct trap_run *run, FILE *fp)
+static void put_place(FILE *fp, const struct trap_place *place)
+{
+	u64 microseconds = place->time / NSEC_PER_USEC;
+
+	output_json_key_string(fp, false, 3, "exception", exception_names[place->exception]);
+	output_json_key_format(fp, true, 3, "count", "%" PRIu64, place->count);
+	put_frame(fp, true, 3, &place->frame);
+	put_instruction(fp, 3, main_instruction(place));
+	put_callers(fp, 3, list_first_entry_or_null(&place->paths, struct trap_path, node));
+
+	output_json_key_format(fp, true, 3, "pid", "%d", place->pid);
+	output_json_key_format(fp, true, 3, "tid", "%d", place->tid);
+	/* The decimal point of %f would depend on the locale. */
+	output_json_key_format(fp, true, 3, "time", "%" PRIu64 ".%06" PRIu64,
+			       microseconds / USEC_PER_SEC, microseconds % USEC_PER_SEC);
+	output_json_key_format(fp, true, 3, "rank", place->rank == TRAP_NO_RANK ? "null" : "%d",
+			       place->rank);
+	put_lists(fp, place);
+}
+
+void trap_result__fprintf_json(const struct trap_result *result, FILE *fp)
 {
 	const struct trap_place *place;
 	char text[NOTE_LEN];
@@ -126,21 +350,26 @@ void trap_run__fprintf_json(const struct trap_run *run, FILE *fp)
 
 	fputc('{', fp);
 	output_json_key_format(fp, false, 1, "places", "[");
-	list_for_each_entry(place, &run->places, node) {
-		output_json_format(fp, place->node.prev != &run->places, 2, "{");
+	for_each_place(result, place) {
+		output_json_format(fp, comma, 2, "{");
 		put_place(fp, place);
 		output_json_format(fp, false, 2, "}");
+		comma = true;
 	}
 	output_json_format(fp, false, 1, "]");
-	output_json_key_format(fp, true, 1, "complete", is_complete(run) ? "true" : "false");
+	output_json_key_format(fp, true, 1, "complete", "%s",
+			       is_complete(result) ? "true" : "false");
 
 	output_json_key_format(fp, true, 1, "notes", "[");
-	for (int nr = 0; nr < NR_GAPS + 2; nr++) {
-		if (!get_note(run, nr, text))
-			continue;
-		output_json_delimiters(fp, comma, 2);
-		output_json_string(fp, get_note(run, nr, text));
-		comma = true;
+	comma = false;
+	for (int nr = 0; nr < NR_NOTES; nr++) {
+		const char *note = format_note(result, nr, text);
+
+		if (note) {
+			output_json_delimiters(fp, comma, 2);
+			output_json_string(fp, note);
+			comma = true;
+		}
 	}
 	output_json_format(fp, false, 1, "]");
 	fputs("\n}\n", fp);

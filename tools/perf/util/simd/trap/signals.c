@@ -1,93 +1,64 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * If SIGFPE or SIGTRAP is blocked or ignored when the CPU raises it, the kernel
- * unblocks it and resets its handler before the tracer hears of it. So the tracer
- * follows the calls that change those, and puts them back after each signal of its own.
+ * If SIGFPE or SIGTRAP is blocked or ignored when the CPU raises it, the kernel unblocks
+ * it and resets its handler before the tracer hears of it. So the tracer keeps its own
+ * record of both, and puts them back after each signal that it has caused.
  */
-#include <errno.h>
-#include <stddef.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
-#include <linux/audit.h>
-#include <linux/filter.h>
-#include <linux/kernel.h>
-#include <linux/seccomp.h>
-#include <linux/time64.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/ptrace.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include "../../time-utils.h"
-#include "trap.h"
+#include "signals.h"
 
+/* A function may keep data in this many bytes below the stack pointer. */
 #define RED_ZONE	128
-/* The kernel's own error for "restart the call, unless a handler runs" */
-#define ERESTARTNOHAND	514
 
-#define LOAD(field)	BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
-#define RETURN(what)	BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_##what)
-#define IF(test, value)	BPF_JUMP(BPF_JMP | BPF_##test | BPF_K, value, 0, 1)
-#define STOP_IF(value)	IF(JEQ, value), RETURN(TRACE)
-#define STOP_FOR_CODE(call) \
-	BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 4), LOAD(args[2]), \
-	IF(JSET, PROT_EXEC), RETURN(TRACE), RETURN(ALLOW)
-
-/* On a kernel without seccomp, the tracer stops at every call instead. */
-void trap_signals__filter_syscalls(void)
+static void set_mask(struct trap_task *task, u64 blocked)
 {
-	struct sock_filter code[] = {
-		LOAD(arch), BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, AUDIT_ARCH_X86_64, 1, 0),
-		RETURN(ALLOW),
-		LOAD(nr), STOP_IF(NR_RT_SIGPROCMASK), STOP_IF(NR_RT_SIGRETURN), STOP_IF(NR_EXECVE),
-		STOP_IF(NR_EXIT), STOP_IF(NR_EXIT_GROUP),
-		STOP_FOR_CODE(NR_MMAP), STOP_FOR_CODE(NR_MPROTECT), STOP_FOR_CODE(NR_PKEY_MPROTECT),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, NR_PRCTL, 0, 4),
-		LOAD(args[0]), STOP_IF(PR_SET_DUMPABLE), RETURN(ALLOW),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, NR_RT_SIGACTION, 0, 5),
-		LOAD(args[0]), STOP_IF(SIGFPE), STOP_IF(SIGTRAP),
-		RETURN(ALLOW),
-	};
-	struct sock_fprog filter = { ARRAY_SIZE(code), code };
-
-	/* An ordinary user needs this. Under ptrace, set-user-ID gains nothing anyway. */
-	if (geteuid())
-		prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-	syscall(__NR_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &filter);
+	ptrace(PTRACE_SETSIGMASK, task->tid, sizeof(blocked), &blocked);
 }
 
-struct kernel_action *trap_process__action(struct trap_process *process, int signal)
+/* Run the task through one system call. It stops as the call begins, and as it ends. */
+static int run_syscall(struct trap_task *task)
 {
-	return signal == SIGFPE || signal == SIGTRAP ? &process->actions[signal == SIGTRAP] : NULL;
+	bool has_trapped = false;
+	long signal = 0;
+
+	for (int stops = 0; stops < 2;) {
+		int status, event;
+
+		ptrace(PTRACE_SYSCALL, task->tid, 0L, signal);
+		status = trap_task__wait(task);
+		event = status >> 16;
+		if (!WIFSTOPPED(status) || event == PTRACE_EVENT_EXEC || event == PTRACE_EVENT_EXIT)
+			return status;
+
+		stops += WSTOPSIG(status) == (SIGTRAP | 0x80);
+		has_trapped |= event == PTRACE_EVENT_STOP;
+		/* SIGSTOP cannot be blocked, so pass it on. */
+		signal = !event && WSTOPSIG(status) == SIGSTOP ? SIGSTOP : 0;
+	}
+
+	/* A stop for job control or for the tracer was passed over, so ask for it again. */
+	if (has_trapped)
+		trap_task__interrupt(task);
+	return 0;
 }
 
-/* The main loop reaps a task that dies, as a leader must wait for its threads. */
-static int next_status(struct trap_task *task)
+/* Make the task call rt_sigaction(). All its signals are blocked afterwards. */
+static int set_action(struct trap_task *task, int signal)
 {
-	siginfo_t info;
-
-	return waitid(P_PID, task->tid, &info, WSTOPPED | __WALL) ? W_EXITCODE(0, SIGKILL) :
-	       W_STOPCODE(info.si_status);
-}
-
-/*
- * Have the task call rt_sigaction(). Return its status if it has ended, or another
- * thread has exec'd.
- */
-static int set_action(struct trap_task *task, int signal, const struct kernel_action *action)
-{
+	const struct trap_action *action = trap_process__action(task->process, signal);
 	struct user_regs_struct saved, regs;
-	struct kernel_action stack;
-	bool stopped = false;
+	struct trap_action stack;
 	int status;
 
-	if (!task->process->syscall || ptrace(PTRACE_GETREGS, task->tid, 0L, &saved))
+	if (!task->process->space->syscall || task->process->is_sandboxed ||
+	    !trap_task__get_regs(task, &saved))
 		return 0;
 
 	regs = saved;
-	regs.rip = task->process->syscall;
+	regs.rip = task->process->space->syscall;
 	regs.rax = NR_RT_SIGACTION;
 	regs.rdi = signal;
 	regs.rsi = saved.rsp - RED_ZONE - sizeof(*action);
@@ -97,126 +68,119 @@ static int set_action(struct trap_task *task, int signal, const struct kernel_ac
 	    !trap_task__write(task, regs.rsi, action, sizeof(*action)))
 		return 0;
 
-	ptrace(PTRACE_SETSIGMASK, task->tid, sizeof(u64), &(u64) { ~0ULL });
-	ptrace(PTRACE_SETREGS, task->tid, 0L, &regs);
-	/* It stops as the call begins and as it ends. A SIGSTOP cannot be blocked. */
-	for (int stops = 0, pass = 0; stops < 2;) {
-		ptrace(PTRACE_SYSCALL, task->tid, 0L, (long)pass);
-		status = next_status(task);
-		if (!WIFSTOPPED(status) || status >> 16 == PTRACE_EVENT_EXEC)
-			return status;
-
-		stops += WSTOPSIG(status) == (SIGTRAP | 0x80);
-		stopped |= status >> 16 == PTRACE_EVENT_STOP;
-		pass = status >> 8 == SIGSTOP ? SIGSTOP : 0;
+	set_mask(task, ~0ULL);
+	trap_task__set_regs(task, &regs);
+	status = run_syscall(task);
+	if (!status) {
+		trap_task__write(task, regs.rsi, &stack, sizeof(stack));
+		trap_task__set_regs(task, &saved);
 	}
-
-	trap_task__write(task, regs.rsi, &stack, sizeof(stack));
-	ptrace(PTRACE_SETREGS, task->tid, 0L, &saved);
-	if (stopped)
-		ptrace(PTRACE_INTERRUPT, task->tid, 0L, 0L);
-	return 0;
+	return status;
 }
 
 int trap_signals__restore(struct trap_task *task, int signal)
 {
-	const struct kernel_action *action = trap_process__action(task->process, signal);
+	const struct trap_action *action = trap_process__action(task->process, signal);
 	int status = 0;
 
-	if (action->handler != (u64)SIG_IGN && !(task->blocked >> (signal - 1) & 1))
+	if (action->handler != (u64)SIG_IGN && !(task->blocked & signal_bit(signal)))
 		return 0;
 
 	if (action->handler != (u64)SIG_DFL)
-		status = set_action(task, signal, action);
+		status = set_action(task, signal);
 	if (!status)
-		ptrace(PTRACE_SETSIGMASK, task->tid, sizeof(task->blocked), &task->blocked);
+		set_mask(task, task->blocked);
 	return status;
 }
 
 /* Stop the other threads whose traps would reset the handler. Return whether there are any. */
-static bool stop_blockers(struct trap_run *run, struct trap_task *task, int signal)
+static bool stop_blockers(struct trap_task *task, int signal)
 {
-	struct hashmap_entry *entry;
+	struct trap_task *other;
 	bool any = false;
-	size_t bucket;
 
-	hashmap__for_each_entry((&run->tasks), entry, bucket) {
-		struct trap_task *other = entry->pvalue;
-
-		if (other == task || other->process != task->process ||
-		    !(other->blocked >> (signal - 1) & 1))
+	trap_process__for_each_thread(task->process, other) {
+		if (other == task || !(other->blocked & signal_bit(signal)))
 			continue;
 
 		any = true;
-		ptrace(PTRACE_INTERRUPT, other->tid, 0L, 0L);
-		while (trap_task__state(other) == 'R')
+		trap_task__interrupt(other);
+		while (trap_task__is_running(other))
 			usleep(1);
 	}
 	return any;
 }
 
-int trap_signals__secure(struct trap_run *run, struct trap_task *task, int signal)
+int trap_signals__secure(struct trap_task *task, int signal)
 {
-	const struct kernel_action *action = trap_process__action(task->process, signal);
+	const struct trap_action *action = trap_process__action(task->process, signal);
 	siginfo_t info;
 	u64 blocked;
 	int status;
 
-	if (!action || action->handler == (u64)SIG_DFL || (task->blocked >> (signal - 1) & 1) ||
-	    !stop_blockers(run, task, signal))
+	if (!action || action->handler == (u64)SIG_DFL || (task->blocked & signal_bit(signal)) ||
+	    !stop_blockers(task, signal) ||
+	    (trap_status__of(task->tid).caught & signal_bit(signal)))
 		return 0;
 
-	/* Setting the handler uses this stop up, so make another like it. */
 	ptrace(PTRACE_GETSIGINFO, task->tid, 0L, &info);
 	ptrace(PTRACE_GETSIGMASK, task->tid, sizeof(blocked), &blocked);
-	status = set_action(task, signal, action);
+	status = set_action(task, signal);
 	if (status)
 		return status;
 
-	ptrace(PTRACE_SETSIGMASK, task->tid, sizeof(u64), &(u64) { ~(1ULL << (signal - 1)) });
-	tgkill(task->process->pid, task->tid, signal);
+	/* Injecting rt_sigaction() has used up this signal's stop, so queue the signal again. */
+	set_mask(task, ~signal_bit(signal));
+	trap_signals__requeue(task, signal);
 	do {
 		ptrace(PTRACE_CONT, task->tid, 0L, 0L);
-		status = next_status(task);
+		status = trap_task__wait(task);
 	} while (status >> 16 == PTRACE_EVENT_STOP);
 
-	ptrace(PTRACE_SETSIGMASK, task->tid, sizeof(blocked), &blocked);
+	set_mask(task, blocked);
 	if (status != W_STOPCODE(signal))
 		return status;
 	ptrace(PTRACE_SETSIGINFO, task->tid, 0L, &info);
 	return 0;
 }
 
-/* Of the calls that fail with EINTR and not with a restart, in nanoseconds */
-static u64 timeout_of(struct trap_task *task, const struct user_regs_struct *regs)
+/* A thread may fork just after the trap of another thread has reset a handler. */
+int trap_signals__inherit(struct trap_task *task)
 {
-	u64 address = regs->orig_rax == NR_RT_SIGTIMEDWAIT ? regs->rdx :
-		      regs->orig_rax == NR_EPOLL_PWAIT2 ? regs->r10 : 0;
-	struct timespec time;
+	static const int signals[] = { SIGFPE, SIGTRAP };
 
-	if (regs->orig_rax == NR_EPOLL_WAIT || regs->orig_rax == NR_EPOLL_PWAIT)
-		return (int)regs->r10 < 0 ? ~0ULL : (u32)regs->r10 * NSEC_PER_MSEC;
-	return address && trap_task__read(task, address, &time, sizeof(time)) ?
-	       (u64)time.tv_sec * NSEC_PER_SEC + time.tv_nsec : ~0ULL;
+	for (int i = 0; i < 2; i++) {
+		struct trap_status real;
+		int status;
+
+		if (trap_process__action(task->process, signals[i])->handler == (u64)SIG_DFL)
+			continue;
+		real = trap_status__of(task->tid);
+		if ((real.caught | real.ignored) & signal_bit(signals[i]))
+			continue;
+
+		status = set_action(task, signals[i]);
+		if (status)
+			return status;
+		set_mask(task, task->blocked);
+	}
+	return 0;
 }
 
-void trap_signals__restart_syscall(struct trap_task *task)
+/*
+ * A blocked signal can reach the task only because the kernel has unblocked it for a fault.
+ * The exception is a call such as sigsuspend(), which has a mask of its own.
+ */
+bool trap_signals__is_merged(struct trap_task *task, int signal, const siginfo_t *info)
 {
 	struct user_regs_struct regs;
 
-	if (ptrace(PTRACE_GETREGS, task->tid, 0L, &regs) || (long)regs.orig_rax < 0 ||
-	    (long)regs.rax != -EINTR)
-		return;
+	return info->si_code <= 0 && trap_process__action(task->process, signal) &&
+	       (task->blocked & signal_bit(signal)) && trap_task__get_regs(task, &regs) &&
+	       (long)regs.orig_rax == NR_NONE;
+}
 
-	/*
-	 * A restart has the whole timeout again, so a stream of ignored signals
-	 * would never end it.
-	 */
-	task->restarted = task->restarted ?: rdclock();
-	regs.rax = -ERESTARTNOHAND;
-	if (rdclock() - task->restarted >= timeout_of(task, &regs)) {
-		regs.rax = regs.orig_rax == NR_RT_SIGTIMEDWAIT ? -EAGAIN : 0;
-		task->restarted = 0;
-	}
-	ptrace(PTRACE_SETREGS, task->tid, 0L, &regs);
+void trap_signals__requeue(struct trap_task *task, int signal)
+{
+	tgkill(task->process->pid, task->tid, signal);
 }

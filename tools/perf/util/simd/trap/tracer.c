@@ -1,403 +1,272 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Follow the program's threads, and decide what each of their stops means. */
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-#include <linux/bitops.h>
+/*
+ * perf simd trap runs a program under ptrace, with some exceptions of SSE unmasked. An
+ * instruction that raises one stops with SIGFPE. The tracer runs it again with the
+ * exception masked, notes where it is, and lets the program go on.
+ *
+ * The program must behave as it does without the tracer. Where that and a complete report
+ * conflict, the report is incomplete and says why. Three things could give the tracer away:
+ *
+ * - MXCSR has other masks. mxcsr.c keeps the program's own value apart from the real one,
+ *   and code.c and breakpoints.c make the program see only its own.
+ * - The kernel forces the tracer's signals on the program. signals.c undoes that.
+ * - A stop cuts a system call short. calls.c and wakeups.c finish it.
+ *
+ * The tracer has one thread, and handles one stop at a time.
+ */
 #include <linux/kernel.h>
-#include <linux/zalloc.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
-#include "../../debug.h"
-#include "trap.h"
+#include "../../time-utils.h"
+#include "breakpoints.h"
+#include "calls.h"
+#include "code.h"
+#include "family.h"
+#include "mxcsr.h"
+#include "sigfpe.h"
+#include "signals.h"
+#include "syscalls.h"
+#include "tracer.h"
+#include "wakeups.h"
 
-#define USER32_CS	0x23
+static void handle_stop(struct trap_run *run, struct trap_task *task, int status);
 
-bool trap_task__read(struct trap_task *task, u64 address, void *to, size_t size)
+int trap_tracer__seize(struct trap_run *run, pid_t pid)
 {
-	return pread(task->process->memory, to, size, address) == (ssize_t)size;
+	/* Without its tracer, the program's next breakpoint or filtered call would go wrong. */
+	const long options = PTRACE_O_TRACEEXEC | PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK |
+			     PTRACE_O_TRACEVFORK | PTRACE_O_TRACEEXIT | PTRACE_O_TRACESECCOMP |
+			     PTRACE_O_TRACESYSGOOD | PTRACE_O_EXITKILL;
+
+	if (ptrace(PTRACE_SEIZE, pid, 0L, options))
+		return -1;
+
+	trap_family__add_first(run, pid);
+	return 0;
 }
 
-bool trap_task__write(struct trap_task *task, u64 address, const void *from, size_t size)
-{
-	return pwrite(task->process->memory, from, size, address) == (ssize_t)size;
-}
-
-/* The program dies with the tracer, so say why. */
-static void *or_die(void *memory)
-{
-	if (!memory) {
-		pr_err("perf simd trap: out of memory.\n");
-		abort();
-	}
-	return memory;
-}
-
-static struct trap_task *get_task(struct trap_run *run, pid_t tid)
-{
-	struct trap_task *task = or_die(simd_map__get(&run->tasks, tid, sizeof(*task)));
-
-	task->tid = tid;
-	return task;
-}
-
-static void leave_process(struct trap_task *task)
-{
-	if (task->process && !--task->process->users) {
-		close(task->process->memory);
-		free(task->process);
-	}
-}
-
-static void remove_task(struct trap_run *run, pid_t tid)
-{
-	struct trap_task *task;
-
-	if (hashmap__delete(&run->tasks, (long)tid, NULL, &task)) {
-		if (task->process) {
-			run->last_process = *task->process;
-			run->last_gone = *task;
-			run->last_gone.process = &run->last_process;
-		}
-		leave_process(task);
-		free(task);
-	}
-}
-
-/* The task has a new address space, by a fork or an exec. */
-static void enter_process(struct trap_task *task, struct trap_process model)
-{
-	char path[32];
-
-	scnprintf(path, sizeof(path), "/proc/%d/mem", task->tid);
-	task->process = or_die(malloc(sizeof(model)));
-	*task->process = model;
-	task->process->pid = task->tid;
-	task->process->users = 1;
-	task->process->memory = open(path, O_RDWR | O_CLOEXEC);
-	task->process->maps_changed = true;
-}
-
-struct trap_task *trap_run__add_first(struct trap_run *run, pid_t pid)
-{
-	struct trap_process model = { .pid = 0 };
-	struct sigaction action;
-	struct trap_task *task;
-
-	simd_map__init(&run->tasks);
-	task = get_task(run, pid);
-	for (int i = 0; i < 2; i++) {
-		sigaction(i ? SIGTRAP : SIGFPE, NULL, &action);
-		model.actions[i].handler = action.sa_handler == SIG_IGN;
-	}
-	enter_process(task, model);
-	return task->process->memory < 0 ? NULL : task;
-}
-
-/* The kernel has just given the task the MXCSR and the signal mask that the program is due. */
+/* The kernel has just given the task an MXCSR and a signal mask that are the program's own. */
 static void adopt_state(struct trap_run *run, struct trap_task *task)
 {
-	task->unmasked = 0;
-	task->is_own = false;
+	task->is_entering_handler = false;
 	ptrace(PTRACE_GETSIGMASK, task->tid, sizeof(task->blocked), &task->blocked);
-	trap_mxcsr__set(run, task, trap_mxcsr__get(run, task), true);
+	trap_mxcsr__load(run, task, trap_mxcsr__read(task), /*is_exact=*/true);
 }
 
 static void on_exec(struct trap_run *run, struct trap_task *task)
 {
-	struct trap_process model = { .pid = 0 };
-	struct user_regs_struct regs;
-	unsigned long former;
-
-	/* A thread that is not the leader takes the leader's ID. */
-	if (!ptrace(PTRACE_GETEVENTMSG, task->tid, 0L, &former) && (pid_t)former != task->tid)
-		remove_task(run, former);
-	run->began = true;
-
-	for (int i = 0; i < 2; i++)
-		model.actions[i].handler = task->process->actions[i].handler == (u64)SIG_IGN;
-	model.is_32_bit = !ptrace(PTRACE_GETREGS, task->tid, 0L, &regs) && regs.cs == USER32_CS;
-	leave_process(task);
-	enter_process(task, model);
-	task->process->unwatched = model.is_32_bit || task->process->memory < 0;
-	run->gaps |= task->process->unwatched << GAP_UNWATCHED;
-
-	task->stepping = false;
-	if (!task->process->unwatched)
-		trap_watch__plant(task, 0, ~0ULL);
+	run->has_begun = true;
+	trap_family__exec(run, task);
+	trap_code__exec(run, task);
 	adopt_state(run, task);
-}
-
-static void inherit(struct trap_run *run, struct trap_task *child, struct trap_task *parent)
-{
-	pid_t tid = child->tid;
-
-	child->unmasked = parent->unmasked;
-	child->paused = parent->paused;
-	child->borrowed = parent->borrowed;
-	child->flags = parent->flags;
-	child->blocked = parent->blocked;
-	if (!tgkill(parent->process->pid, tid, 0)) {
-		child->process = parent->process;
-		child->process->users++;
-	} else {
-		enter_process(child, *parent->process);
-	}
-	if (child->held)
-		trap_run__handle(run, tid, child->held);
+	trap_syscalls__check_sandbox(run, task);
 }
 
 static void on_clone(struct trap_run *run, struct trap_task *parent)
 {
-	unsigned long tid;
+	struct trap_task *child = trap_family__add_child(run, parent);
 
-	/* A child that was killed at once may be gone. */
-	if (!ptrace(PTRACE_GETEVENTMSG, parent->tid, 0L, &tid) &&
-	    (!kill(tid, 0) || errno != ESRCH) && !get_task(run, tid)->process)
-		inherit(run, get_task(run, tid), parent);
+	if (child && child->held_status)
+		handle_stop(run, child, child->held_status);
 }
 
-static void on_syscall(struct trap_run *run, struct trap_task *task)
+static void on_exit_stop(struct trap_run *run, struct trap_task *task)
 {
-	struct kernel_action *action;
 	struct user_regs_struct regs;
-	bool entering, failed;
 
-	if (task->process->is_32_bit || ptrace(PTRACE_GETREGS, task->tid, 0L, &regs))
-		return;
-
-	entering = (long)regs.rax == -ENOSYS;
-	failed = regs.rax > -4096ULL;
-	if (!entering && (long)regs.rax != -EINTR)
-		task->restarted = 0;
-
-	switch ((long)regs.orig_rax) {
-	case -1:	/* rt_sigreturn() has restored the registers. */
-		return adopt_state(run, task);
-	case NR_RT_SIGPROCMASK:
-		ptrace(PTRACE_GETSIGMASK, task->tid, sizeof(task->blocked), &task->blocked);
-		break;
-	case NR_RT_SIGACTION:
-		action = regs.rsi ? trap_process__action(task->process, regs.rdi) : NULL;
-		if (action && entering)
-			trap_task__read(task, regs.rsi, &task->new_action, sizeof(*action));
-		else if (action && !failed)
-			*action = task->new_action;
-		break;
-	case NR_MMAP:
-	case NR_MPROTECT:
-	case NR_PKEY_MPROTECT:
-		if (failed || !(regs.rdx & PROT_EXEC))
-			break;
-		if (regs.orig_rax == NR_MMAP && !(regs.r10 & MAP_ANONYMOUS)) {
-			task->process->maps_changed = true;
-			trap_watch__plant(task, regs.rax, regs.rax + regs.rsi);
-		} else {
-			task->process->polled = true;
-		}
-		break;
-	case NR_PRCTL:
-		/* Its children's memory will be closed to us, so they must get no breakpoint. */
-		if (entering && regs.rdi == PR_SET_DUMPABLE && !regs.rsi && geteuid()) {
-			task->process->unwatched = true;
-			run->gaps |= BIT(GAP_UNWATCHED);
-			trap_watch__plant(task, 0, ~0ULL);
-			trap_mxcsr__set(run, task, trap_mxcsr__get(run, task), false);
-		}
-		break;
-	case NR_RT_SIGRETURN:
-	case NR_EXECVE:
-	case NR_EXIT:
-	case NR_EXIT_GROUP:
-		/* A last look at the masks and the flags */
-		if (entering)
-			trap_mxcsr__get(run, task);
-		break;
-	default:
-		break;
-	}
+	trap_mxcsr__get(run, task);
+	task->has_ended_calmly = trap_task__get_regs(task, &regs) && regs.orig_rax != NR_CLONE3 &&
+				 (regs.orig_rax < NR_CLONE || regs.orig_rax > NR_VFORK);
 }
 
-static void on_interrupt(struct trap_run *run, struct trap_task *task)
+/* The task is new, or has stopped for the tracer or for job control. */
+static int on_event_stop(struct trap_run *run, struct trap_task *task, bool is_job_control)
 {
 	task->paused = 0;
-	if (task->is_own)
+	if (task->is_entering_handler)
 		adopt_state(run, task);
 	else
-		trap_mxcsr__set(run, task, trap_mxcsr__get(run, task), true);
-	trap_signals__restart_syscall(task);
+		trap_mxcsr__arm(run, task, trap_mxcsr__get(run, task));
+
+	if (is_job_control)
+		trap_call__give_up(task);
+	else
+		trap_call__resume(run, task);
+
+	if (!task->is_new_process)
+		return 0;
+	task->is_new_process = false;
+	return trap_signals__inherit(task);
 }
 
-/* The frame gets the program's MXCSR, and the task stops again before its handler begins. */
-static void deliver(struct trap_run *run, struct trap_task *task, int signal)
+/* The signal's frame gets the program's own MXCSR, and the task stops again before its handler. */
+static int prepare_delivery(struct trap_run *run, struct trap_task *task, int signal)
 {
-	struct kernel_action *action = trap_process__action(task->process, signal);
+	struct trap_action *action = trap_process__action(task->process, signal);
+	int status;
+
+	trap_call__give_up(task);
+	status = trap_signals__secure(task, signal);
+	if (status)
+		return status;
 
 	if (action && (action->flags & SA_RESETHAND) && action->handler != (u64)SIG_IGN)
 		action->handler = (u64)SIG_DFL;
-	if (!task->is_own)
-		trap_mxcsr__set(run, task, trap_mxcsr__get(run, task), false);
-	task->is_own = true;
-	ptrace(PTRACE_INTERRUPT, task->tid, 0L, 0L);
-}
-
-/* The step has run without the flags of old, but the kernel takes si_code from those too. */
-static void mend_code(struct trap_run *run, struct trap_task *task, siginfo_t *info)
-{
-	static const int codes[] = {
-		FPE_FLTINV, FPE_FLTUND, FPE_FLTDIV, FPE_FLTOVF, FPE_FLTUND, FPE_FLTRES
-	};
-	u32 own = trap_mxcsr__get(run, task), unmasked = own & ~(own >> MXCSR_MASK_SHIFT) & 0x3f;
-
-	if (unmasked & (BIT(DIVZERO) | BIT(OVERFLOW)))
-		unmasked &= ~BIT(DENORMAL);
-	if (unmasked && info->si_code != FPE_INTDIV) {
-		info->si_code = codes[__ffs(unmasked)];
-		ptrace(PTRACE_SETSIGINFO, task->tid, 0L, info);
-	}
-}
-
-/* A signal that was blocked and pending has swallowed one that the CPU has raised. */
-static bool is_merged(struct trap_task *task, int signal, const siginfo_t *info)
-{
-	struct user_regs_struct regs;
-
-	return info->si_code <= 0 && trap_process__action(task->process, signal) &&
-	       (task->blocked >> (signal - 1) & 1) &&
-	       !ptrace(PTRACE_GETREGS, task->tid, 0L, &regs) && (long)regs.orig_rax < 0;
-}
-
-/* Return the signal if it is the program's, or 0. @other gets a stop that came in between. */
-static int on_signal(struct trap_run *run, struct trap_task *task, int signal, int *other)
-{
-	siginfo_t info = { .si_code = 0 };
-	bool merged, forced, ours;
-
-	ptrace(PTRACE_GETSIGINFO, task->tid, 0L, &info);
-	merged = is_merged(task, signal, &info);
-	forced = merged || info.si_code > 0;
-	if (task->stepping) {
-		trap_step__end(run, task, forced && (signal == SIGTRAP || signal == SIGFPE));
-		ours = forced && signal == SIGTRAP;
-		if (forced && signal == SIGFPE)
-			mend_code(run, task, &info);
-	} else if (signal == SIGFPE) {
-		if (task->process->polled)
-			trap_mxcsr__get(run, task);
-		/* It has undone a pause, and would do so in each round of its loop. */
-		if (task->unmasked & task->paused)
-			trap_watch__plant_again(task);
-		ours = forced && task->unmasked;
-	} else {
-		ours = signal == SIGTRAP && (merged || info.si_code == SI_KERNEL) &&
-		       trap_watch__emulate(run, task);
-	}
-
-	*other = ours ? trap_signals__restore(task, signal) :
-			trap_signals__secure(run, task, signal);
-	if (*other)
-		return 0;
-	if (!ours) {
-		deliver(run, task, signal);
-		return signal;
-	}
-
-	if (merged)
-		tgkill(task->process->pid, task->tid, signal);
-	if (signal == SIGFPE)
-		trap_step__begin(run, task);
+	if (!task->is_entering_handler)
+		trap_mxcsr__expose(task, trap_mxcsr__get(run, task));
+	task->is_entering_handler = true;
+	trap_task__interrupt(task);
 	return 0;
 }
 
-void trap_run__handle(struct trap_run *run, pid_t tid, int status)
+/* Set @signal to 0 unless the program is to get it. Return 0, or another stop to be handled. */
+static int on_signal(struct trap_run *run, struct trap_task *task, int *signal)
 {
-	int signal = 0, other = 0, event = status >> 16;
-	struct trap_task *task;
+	siginfo_t info = { .si_code = 0 };
+	bool is_fault;
+	int status;
 
+	ptrace(PTRACE_GETSIGINFO, task->tid, 0L, &info);
+	is_fault = trap_process__action(task->process, *signal) &&
+		   (info.si_code > 0 || trap_signals__is_merged(task, *signal, &info));
+
+	if ((*signal == SIGTRAP && trap_breakpoints__hit(run, task, &info, &status)) ||
+	    (*signal == SIGFPE && is_fault &&
+	     trap_sigfpe__handle(run, task, &info, &status) == SIGFPE_HANDLED)) {
+		*signal = 0;
+		return status;
+	}
+
+	if (!is_fault && trap_task__ignores(task, *signal)) {
+		*signal = 0;
+		trap_call__resume(run, task);
+		return 0;
+	}
+	return prepare_delivery(run, task, *signal);
+}
+
+static void resume(struct trap_run *run, struct trap_task *task, int signal)
+{
+	bool stops_at_calls = !run->is_filtered || task->awaited_call != NR_NONE ||
+			      task->call.is_resumed || task->is_strict;
+
+	trap_wakeups__before_resume(task);
+	task->resumed_at = rdclock();
+	ptrace(stops_at_calls ? PTRACE_SYSCALL : PTRACE_CONT, task->tid, 0L, (long)signal);
+
+	/* Until it has reached its handler, the trap of another thread could reset that handler. */
+	if (trap_process__action(task->process, signal))
+		waitid(P_PID, task->tid, &(siginfo_t){ .si_code = 0 }, WSTOPPED | WNOWAIT | __WALL);
+}
+
+static void handle_stop(struct trap_run *run, struct trap_task *task, int status)
+{
+	bool is_job_control = false, is_syscall = WSTOPSIG(status) == (SIGTRAP | 0x80);
+	int event = status >> 16, signal = 0, other = 0;
+
+	/* A task that has ended while the tracer made it run is reaped by the main loop. */
 	if (!WIFSTOPPED(status))
-		return remove_task(run, tid);
-
-	task = get_task(run, tid);
-	task->held = task->process ? 0 : status;
-	if (task->held)
 		return;
 
-	if (event == PTRACE_EVENT_EXEC) {
+	task->held_status = 0;
+	if (!task->process && event != PTRACE_EVENT_EXIT) {
+		task->held_status = status;
+		return;
+	}
+	if (!task->process) {
+		ptrace(PTRACE_CONT, task->tid, 0L, 0L);
+		return;
+	}
+
+	/*
+	 * Any stop satisfies a PTRACE_INTERRUPT. Keep the flag at a system call's stop, as its
+	 * handler must know whether the tracer has cut the call short.
+	 */
+	if (!is_syscall)
+		task->is_interrupted = false;
+
+	if (is_syscall || event == PTRACE_EVENT_SECCOMP) {
+		other = trap_syscalls__handle(run, task, !is_syscall);
+		task->is_interrupted = false;
+	} else if (event == PTRACE_EVENT_EXEC) {
 		on_exec(run, task);
+	} else if (event == PTRACE_EVENT_EXIT) {
+		on_exit_stop(run, task);
 	} else if (event == PTRACE_EVENT_STOP) {
-		if (!task->stepping)
-			on_interrupt(run, task);
-		/* Job control: it stays stopped until a SIGCONT. */
-		if (WSTOPSIG(status) != SIGTRAP && !ptrace(PTRACE_LISTEN, tid, 0L, 0L))
-			return;
-	} else if (event == PTRACE_EVENT_SECCOMP || WSTOPSIG(status) == (SIGTRAP | 0x80)) {
-		run->filtered |= !!event;
-		on_syscall(run, task);
+		is_job_control = WSTOPSIG(status) != SIGTRAP;
+		other = on_event_stop(run, task, is_job_control);
 	} else if (event) {
 		on_clone(run, task);
 	} else {
-		signal = on_signal(run, task, WSTOPSIG(status), &other);
+		signal = WSTOPSIG(status);
+		other = on_signal(run, task, &signal);
 	}
 
+	/* After PTRACE_LISTEN, the task stays stopped until a SIGCONT. */
 	if (other)
-		return trap_run__handle(run, tid, other);
-	ptrace(task->stepping ? PTRACE_SINGLESTEP :
-	       event == PTRACE_EVENT_SECCOMP || !run->filtered || task->restarted ? PTRACE_SYSCALL :
-	       PTRACE_CONT, tid, 0L, (long)signal);
-
-	/* The other threads wait until it has its handler. */
-	if (trap_process__action(task->process, signal))
-		waitid(P_PID, tid, &(siginfo_t) { .si_code = 0 }, WSTOPPED | WNOWAIT | __WALL);
+		handle_stop(run, task, other);
+	else if (!is_job_control || ptrace(PTRACE_LISTEN, task->tid, 0L, 0L))
+		resume(run, task, signal);
 }
 
-static char read_stat(const struct trap_task *task, int *parent)
+/* The real parent of a traced process gets its SIGCHLD when the tracer reaps that process. */
+static void before_reaping(struct trap_run *run, pid_t tid)
 {
-	char text[128], *end = NULL, state = 0;
-	int fd;
+	struct trap_task *task = simd_table__find(&run->tasks, tid), *parent;
 
-	scnprintf(text, sizeof(text), "/proc/%d/stat", task->tid);
-	fd = open(text, O_RDONLY | O_CLOEXEC);
-	if (fd >= 0) {
-		text[max_t(ssize_t, 0, read(fd, text, sizeof(text) - 1))] = '\0';
-		end = strrchr(text, ')');
-		close(fd);
-	}
-	return end && sscanf(end, ") %c %d", &state, parent) == 2 ? state : 0;
+	if (!task || !task->process || task->process->pid != tid)
+		return;
+
+	parent = simd_table__find(&run->tasks, trap_status__of(tid).parent);
+	if (parent && parent->process)
+		trap_wakeups__expect(parent, SIGCHLD);
 }
 
-char trap_task__state(const struct trap_task *task)
+pid_t trap_tracer__handle_next(struct trap_run *run, int *status)
 {
-	return read_stat(task, &(int) { 0 });
+	siginfo_t info = { .si_pid = 0 };
+	pid_t tid;
+
+	if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT | __WALL))
+		return -1;
+	if (!info.si_pid)
+		return 0;
+
+	if (info.si_code != CLD_TRAPPED)
+		before_reaping(run, info.si_pid);
+	tid = waitpid(info.si_pid, status, WNOHANG | __WALL);
+	if (tid <= 0)
+		return 0;
+
+	if (WIFSTOPPED(*status))
+		handle_stop(run, trap_family__get(run, tid), *status);
+	else
+		trap_family__remove(run, tid);
+	return tid;
 }
 
-/* A new process whose parent is gone. A thread's parent is outside, but its group is not. */
-static bool is_orphan(struct trap_run *run, const struct trap_task *task)
+static bool needs_a_look(const struct trap_task *task)
 {
-	int parent;
+	const struct trap_space *space = task->process->space;
 
-	return task->held && run->last_gone.process && !tgkill(task->tid, task->tid, 0) &&
-	       read_stat(task, &parent) && !hashmap__find(&run->tasks, (long)parent, NULL);
+	/* A thread that sleeps raises nothing, and a stop would cut its system call short. */
+	return space->is_watched && (task->paused || space->has_unseen_writes) &&
+	       !task->is_interrupted && !task->call.is_resumed && trap_task__is_running(task);
 }
 
-void trap_run__poll(struct trap_run *run)
+void trap_tracer__poll(struct trap_run *run)
 {
-	struct hashmap_entry *entry;
-	size_t bucket;
+	struct trap_task *orphan = NULL;
 
-	hashmap__for_each_entry((&run->tasks), entry, bucket) {
+	simd_table__for_each(&run->tasks, entry) {
 		struct trap_task *task = entry->pvalue;
 
-		if (is_orphan(run, task))
-			return inherit(run, task, &run->last_gone);
-
-		/* A thread that sleeps raises nothing, and a stop would start its timeout anew. */
-		if (run->watched && task->process && (task->paused || task->process->polled) &&
-		    trap_task__state(task) == 'R')
-			ptrace(PTRACE_INTERRUPT, task->tid, 0L, 0L);
+		if (task->process && !run->has_ended && needs_a_look(task))
+			trap_task__interrupt(task);
+		else if (task->held_status && !orphan && trap_family__adopt(run, task))
+			orphan = task;
 	}
+	if (orphan)
+		handle_stop(run, orphan, orphan->held_status);
 }
