@@ -21,8 +21,10 @@ def row(name, least=100):
     columns = titles.lower().replace("subnorm", "subnormal").split()[1:]
     lines = [line.split() for line in printed if f" {name} (" in line]
     assert lines and int(lines[-1][1].strip("?")) >= least, text()
-    return {column: float(word[:-1]) if word.endswith("%") else word
-            for column, word in zip(columns, lines[-1])}
+    # The table leaves out a width that no function has.
+    cells = dict.fromkeys(("scalar", "128", "256", "512", "unknown"), ".")
+    return cells | {column: float(word[:-1]) if word.endswith("%") else word
+                    for column, word in zip(columns, lines[-1])}
 
 
 def sample_loops(name, rounds):
@@ -173,7 +175,7 @@ def test_rare_kinds_of_arithmetic_do_not_look_clean():
                  "paddw %mm1, %mm0", "pfadd %mm1, %mm0", "tdpbf16ps %tmm2, %tmm1, %tmm0"):
         assemble("code", loop=f"1: {insn}; jmp 1b")
         with_registers([min(instructions("code"))], NANS, NANS)
-        assert 100 in (row("loop", 40)["nan"], row("loop", 40)["unknown"]), (insn, text())
+        assert row("loop", 40)["nan"] in (100, "?"), (insn, text())
 
 
 def test_a_mask_that_is_about_to_change_does_not_hide_the_others():

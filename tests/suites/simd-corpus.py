@@ -121,7 +121,7 @@ def judge(compiler, source):
         if remark is None:
             verdict = f"wrong line: the remarks have {list(remarks[name])}"
         elif name in IN_ORDER and "-ffast-math" not in compiler:
-            verdict = "not vectorised" if loop["width"] == "scalar" else "wrong width: it is in order"
+            verdict = "not vectorised" if loop["width"] == "scalar" else "wrong width"
         elif agrees(loop, remark, clang):
             verdict = "vectorised" if remark else "not vectorised"
         elif loop["width"] != (width := width_of(hottest_code(name, offsets[name]).values())):

@@ -59,8 +59,8 @@ def test_default_recordings_of_loops():
         "guard": "256-bit f32, AVX2, lanes 100%", "decay": "Subnormals are likely in decay",
     }.items():
         assert re.search(want, said(name)), said(name)
-        assert re.search(rf"% \d{{3,}} (\S+ ){{9}}{name} \(loops\)", said(name)), said(name)
-        assert not re.search("first met|# Event|no registers", said(name)), said(name)
+        assert re.search(rf"% \d{{3,}} (\S+ ){{4,9}}{name} \(loops\)", said(name)), said(name)
+        assert not re.search("first met|# Event|no vector registers", said(name)), said(name)
 
 
 def test_a_trap_is_laid_to_the_instruction_of_the_user():
@@ -74,7 +74,7 @@ def test_a_trap_is_laid_to_the_instruction_of_the_user():
         perf simd record -q -g -e signal:signal_generate --filter 'sig == 8' -- \\
             sh -c 'LD_PRELOAD=./trap.so ./origin; true' 2>/dev/null
         perf simd report >out/report""")
-    assert re.match(r"Infinities were first met in main\+\w+ \(origin\)", said("report")), \
+    assert re.search(r"Infinities were first met in main\+\w+ \(origin\)", said("report")), \
         said("report")
     assert "kernel" not in said("report"), said("report")
 

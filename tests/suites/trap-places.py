@@ -83,7 +83,8 @@ def test_go():
 
 def test_numpy():
     for _, place in divisions("/usr/bin/python3", SOURCES / "divide.py", runtime=True):
-        assert place["dso"].startswith("_multiarray_umath"), place
+        expect(pick(place, "function file line"), ("<module>", "divide.py", 10))
+        assert place["instructions"][0]["dso"].startswith("_multiarray_umath"), place
 
 
 def test_node():

@@ -68,11 +68,11 @@ test_table() {
 		'loop at loops.c:7: 128-bit f32, SSE\b' \
 		'loop at loops.c:9: scalar f32, SSE\b' \
 		'loop at loops.c:11: scalar f32, SSE\b' \
-		'^three has [0-9]+% of the time in a scalar f32 loop at loops.c:9\.'
+		'^three has [0-9]+% of the time in a scalar f32 loop at loops.c:9, of 511 elements'
 }
 
 test_json() {
-	local loop='"samples":[0-9]+,"width"'
+	local loop='"period":[0-9]+,"width"'
 
 	# Without white space, and with a line for each object
 	perf simd report -i "${perf_data}" --json | tr -d ' \t\n' | tr '{' '\n' >"${output}"
@@ -80,7 +80,7 @@ test_json() {
 		'"file":"loops.c","line":7,.*'"${loop}"':"128","type":"f32","isa":"SSE"' \
 		'"file":"loops.c","line":9,.*'"${loop}"':"scalar","type":"f32","isa":"SSE"' \
 		'"file":"loops.c","line":11,.*'"${loop}"':"scalar","type":"f32","isa":"SSE"' \
-		'"kind":"scalar","function":"three","file":"loops.c","line":9,'
+		'"kind":"scalar","cause":"recurrence","function":"three","file":"loops.c","line":9,'
 }
 
 fail_on() {

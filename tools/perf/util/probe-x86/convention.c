@@ -319,7 +319,7 @@ static void walk_function(struct walk *walk)
 
 	/* A generic function of Go gets a hidden dictionary, which tells it its types. */
 	walk_parameters(walk, result.passing == IN_MEMORY || result.passing == BY_ADDRESS ||
-			      is_generic_go_function(function));
+			is_generic_go_function(function));
 }
 
 bool probe_function__agrees_with_psabi(struct probe_function *function)

@@ -133,7 +133,7 @@ static bool is_unrolled_remainder(const struct sums *sums, u32 block)
 static void add_width(struct simd_entry *entry, const struct simd_work *work,
 		      struct simd_weight weight)
 {
-	int width = min(fls(work->width / 128), (int)WIDTH_TILE);
+	int width = work->width == X86_WIDTH_TILE ? WIDTH_TILE : fls(work->width / 128);
 
 	simd_work__merge(&entry->work, work);
 	entry->opaque += work->opaque * weight.samples;

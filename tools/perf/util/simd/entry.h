@@ -107,4 +107,10 @@ int simd_entry__fill(struct simd_entry *entry, struct simd_analysis *analysis,
 /* The active lanes in percent, or a negative number if they are not known */
 double simd_counts__lanes(const struct simd_counts *counts);
 
+/* Do nearly all of the gathers take elements that are next to each other? */
+static inline bool simd_counts__gathers_neighbours(const struct simd_counts *counts)
+{
+	return simd_percent(counts->contiguous_gathers, counts->gathers) >= 90;
+}
+
 #endif /* __PERF_SIMD_ENTRY_H */

@@ -202,13 +202,9 @@ static void add_round(struct simd_facts *facts, struct simd_analysis *analysis,
 	simd_measures__of_loop(&facts->measures, round, &elements, function,
 			       &analysis->profile->snapshots);
 
-	pr_debug(
-		"perf simd: the loop at %#" PRIx64
-		" is %scounted, repeats its work %u times, does %u elements a round, and has %" PRIu64
-		" rounds over %" PRIu64 " bytes\n",
-		simd_function__loop_address(function, round->loop), round->is_counted ? "" : "not ",
-		elements.repeats, elements.per_round, facts->measures.rounds,
-		facts->measures.working_set);
+	pr_debug("perf simd: the loop at %#" PRIx64 " is %scounted, and does %u elements a round\n",
+		 simd_function__loop_address(function, round->loop),
+		 round->is_counted ? "" : "not ", elements.per_round);
 
 	if (simd_work__is_vector(&facts->work) && waits_for_scalar_sum(facts, tally))
 		facts->work = tally->scalar;

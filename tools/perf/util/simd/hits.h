@@ -45,7 +45,8 @@ int simd_hits__add(struct simd_hits *hits, struct simd_hit more);
 struct simd_hit simd_hits__at(const struct simd_hits *hits, u32 offset);
 
 #define simd_hits__for_each(hits, hit)							\
-	for (const struct simd_hit *hit = (hits)->slots; hit < (hits)->slots + (hits)->size; hit++) \
+	for (const struct simd_hit *hit = (hits)->slots;				\
+	     hit < (hits)->slots + (hits)->size; hit++)					\
 		if (simd_hit__is_used(hit))
 
 #endif /* __PERF_SIMD_HITS_H */

@@ -15,7 +15,7 @@
 /* No compiler leaves more of an array to the last copy of a loop: eight of the widest vectors. */
 #define REST_BYTES	512
 #define MAX_UNROLLING	16
-#define LONGEST_RUN	(1LL << 40)
+#define LONGEST_RUN	1000000000000LL
 
 /* The sums that are read. Each array has two, its address and its advance. */
 enum { FIRST, NOW, DONE, ADVANCE, WHOLE, ARRAYS };
@@ -177,7 +177,7 @@ static u64 estimate_rounds(const struct survey *survey, int sum, int sign)
 		}
 	}
 	/* In a short run, an interrupt may never come in the first or the last round. */
-	if (most < 2 * FEW_READINGS || nr < MANY_READINGS || 2 * nr < survey->readings.nr ||
+	if (most < 12 || nr < MANY_READINGS || 2 * nr < survey->readings.nr ||
 	    fabs(2 * total / nr - most) > 0.12 * most)
 		return 0;
 	return most * (nr + 1) / nr + !survey->round->counter.is_at_top;

@@ -59,6 +59,7 @@ static void put_loop(FILE *fp, int depth, const struct simd_part *part)
 {
 	const struct simd_measures *measures = &part->facts.measures;
 	const struct simd_counts *counts = &part->counts;
+	const char *neighbours = "null";
 
 	put_line(fp, false, depth, part->line);
 	output_json_key_nullable(fp, true, depth, "library_file", part->library_line.file);
@@ -75,6 +76,9 @@ static void put_loop(FILE *fp, int depth, const struct simd_part *part)
 	put_number(fp, depth, "gather_lines",
 		   (counts->gather_lines + counts->gathers / 2) / (counts->gathers ?: 1),
 		   counts->gathers >= HOT_SAMPLES);
+	if (counts->gathers >= HOT_SAMPLES)
+		neighbours = simd_counts__gathers_neighbours(counts) ? "true" : "false";
+	output_json_key_format(fp, true, depth, "gather_neighbours", "%s", neighbours);
 }
 
 static void put_entry(FILE *fp, int depth, const struct simd_entry *entry)

@@ -287,7 +287,7 @@ static void say_gather(const struct simd_writer *writer, const struct simd_part 
 
 	say(writer, " One touches %.2g cache lines",
 	    (double)counts->gather_lines / counts->gathers);
-	if (simd_percent(counts->contiguous_gathers, counts->gathers) >= 90)
+	if (simd_counts__gathers_neighbours(counts))
 		say(writer, ", and its indices are neighbours");
 	say(writer, ".");
 }

@@ -141,8 +141,10 @@ static struct x86_sum derive(struct x86_cursor *cursor, struct x86_unknown unkno
 	unknown.is_from_memory = insn->memory.is_read && slot_of(cursor->flow, insn) == NO_CELL;
 	for (int reg = 0; reg < X86_NR_GPRS; reg++) {
 		if (insn->reads & BIT(reg)) {
-			unknown.is_from_memory |= is_from_memory(
-				cursor->flow, &cursor->state.cells[reg], cursor->block);
+			const struct x86_sum *input = &cursor->state.cells[reg];
+
+			unknown.is_from_memory |=
+				is_from_memory(cursor->flow, input, cursor->block);
 		}
 	}
 	return new_unknown(cursor->flow, &cursor->next_unknown, unknown);

@@ -4,6 +4,7 @@
 #define __PERF_X86_INSN_H
 
 #include <stddef.h>
+#include <linux/bits.h>
 
 #include "vector.h"
 
@@ -23,7 +24,7 @@ enum x86_reg {
 };
 
 /* The general registers that a callee must preserve */
-#define X86_CALLEE_SAVED	(1 << X86_BX | 1 << X86_BP | 1 << X86_SP | 0xf << X86_R12)
+#define X86_CALLEE_SAVED	(BIT(X86_BX) | BIT(X86_BP) | BIT(X86_SP) | GENMASK(X86_R15, X86_R12))
 
 /* Where the code goes on after an instruction */
 enum x86_flow {

@@ -8,7 +8,7 @@
 /* The solver takes at most this many unknowns and equations, those nearest to the wanted sum. */
 #define MAX_UNKNOWNS	24
 #define MAX_ROWS	32
-#define TINY		1e-9L
+#define TINY		0.000000001L
 
 bool x86_sum__add(struct x86_sum *sum, const struct x86_sum *more, s64 factor)
 {

@@ -333,7 +333,7 @@ void trap_call__resume(struct trap_run *run, struct trap_task *task)
 void trap_call__continue(struct trap_task *task, const struct user_regs_struct *regs)
 {
 	struct trap_call *call = &task->call;
-	long result = regs->rax, done = max((long)call->regs.rax, 0L);
+	long result = regs->rax, done = max_t(long, call->regs.rax, 0);
 	bool is_cut = result == -EINTR || (-result >= FIRST_RESTART && -result <= LAST_RESTART);
 
 	/* An error after some success is not reported, as in the kernel's own loops. */

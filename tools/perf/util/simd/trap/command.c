@@ -186,7 +186,7 @@ static void wait_for_signal(struct session *session, u64 nanoseconds)
 }
 
 /* Write the report, and return the status that perf is to end with. */
-static int report(struct session *session, int status)
+static int write_report(struct session *session, int status)
 {
 	const struct trap_result *result = &session->run.result;
 
@@ -216,7 +216,7 @@ static void finish(struct session *session, int status)
 
 	if (outcome.tracer_stays)
 		trap_result__add_gap(&run->result, GAP_OUTLIVED);
-	outcome.status = report(session, status);
+	outcome.status = write_report(session, status);
 
 	run->has_ended = true;
 	session->program = 0;

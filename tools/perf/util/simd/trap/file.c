@@ -101,10 +101,11 @@ static void on_found(struct x86_search *search, const struct x86_insn *insn,
 		kind = WATCH_MASKS;
 	else if (is_any_of(function.name, of_flags))
 		kind = WATCH_FLAGS;
-	else if (is_any_of(function.name, of_no_interest) || is_math_function(scan, function.name))
-		return;
-	else
+	else if (!is_any_of(function.name, of_no_interest) &&
+		 !is_math_function(scan, function.name))
 		kind = insn->vector.arithmetic ? WATCH_SILENT : WATCH_MXCSR;
+	else
+		return;
 	add_watch(scan, insn->address, bounds->start, kind);
 }
 

@@ -165,6 +165,7 @@ void trap_places__count(struct trap_run *run, struct trap_task *task,
 {
 	struct trap trap = { run, task, before, stack, INVALID, 0 };
 
+	run->result.has_unknown_python |= stack->has_unknown_python;
 	for (; trap.exception < NR_EXCEPTIONS; trap.exception++) {
 		struct trap_place *place;
 

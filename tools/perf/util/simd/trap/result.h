@@ -111,6 +111,7 @@ struct trap_result {
 	u32 withheld;
 	/* Some process has been watched, for some of its time. */
 	bool has_watched;
+	bool has_unknown_python;
 };
 
 static inline void trap_result__add_gap(struct trap_result *result, enum trap_gap gap)

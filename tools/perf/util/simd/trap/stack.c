@@ -8,6 +8,7 @@
 #include "../../x86/bounds.h"
 #include "../../x86/libm.h"
 #include "../../x86/unwind.h"
+#include "python.h"
 #include "stack.h"
 
 /* How many calls deep a stack is followed, of which the first may all be in libraries */
@@ -141,6 +142,45 @@ static void add_generated_code(struct trap_stack *stack, u64 ip)
 	};
 }
 
+/* How many native frames to keep in a Python program: those up to the user's own C, if any. */
+static int nr_before_python(const struct trap_stack *stack, bool *has_own_code)
+{
+	int nr = 0;
+
+	while (nr < stack->nr && !trap_python__is_file(stack->frames[nr].dso))
+		nr++;
+
+	*has_own_code = stack->own < nr && stack->frames[stack->own].line.file &&
+			!stack->frames[stack->own].line.is_library;
+	if (!*has_own_code)
+		return max(stack->own, 1);
+
+	while (!stack->frames[nr - 1].line.file || stack->frames[nr - 1].line.is_library)
+		nr--;
+	return nr;
+}
+
+/* The frames of an interpreter mean nothing to its user, so put the script's in their place. */
+static void add_python(struct trap_stack *stack, struct trap_task *task, u64 fs_base)
+{
+	struct trap_frame frames[TRAP_MAX_FRAMES / 2];
+	int nr = trap_python__frames(task, fs_base, frames, ARRAY_SIZE(frames)), own = 0;
+	bool has_own_code;
+
+	stack->has_unknown_python = nr == TRAP_UNKNOWN_PYTHON;
+	if (nr <= 0)
+		return;
+
+	stack->nr = min(nr_before_python(stack, &has_own_code), TRAP_MAX_FRAMES / 2);
+	while (own < nr && frames[own].line.is_library)
+		own++;
+	if (!has_own_code || stack->own >= stack->nr)
+		stack->own = stack->nr + (own < nr ? own : 0);
+
+	memcpy(stack->frames + stack->nr, frames, nr * sizeof(*frames));
+	stack->nr += nr;
+}
+
 void trap_stack__unwind(struct trap_stack *stack, struct trap_task *task,
 			const struct user_regs_struct *from)
 {
@@ -167,4 +207,5 @@ void trap_stack__unwind(struct trap_stack *stack, struct trap_task *task,
 			break;
 	}
 	stack->own = max(stack->own, 0);
+	add_python(stack, task, from->fs_base);
 }
