@@ -114,7 +114,8 @@ def test_each_event_has_a_table():
     tables = text().split("# Event ")[1:]
     expect([table.split()[0] for table in tables], ["cpu-clock:u", "page-faults/period=1/u"])
     for table in tables:
-        counted = sum(map(int, re.findall(r"\d% (\d+)\?? (?:[-.?\d%]+ ){9}", table)))
+        counted = sum(map(int, re.findall(r"\d% (\d+)\?? (?:[-.?\d%]+ )*(?:\S+ \(|in \d+ more)",
+                                          table)))
         expect(counted, perf("script", "-F", "event").count(table.split()[0] + ":"))
         assert counted >= 20
 

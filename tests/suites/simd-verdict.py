@@ -240,6 +240,35 @@ def test_a_library_that_was_rebuilt_never_passes():
     expect(gate(), ERROR)
 
 
+def test_a_stream_that_is_cut_within_a_record():
+    record_scalar()
+    stream = subprocess.run([PERF, *"simd record -qN -o - ./scalar".split()], check=True,
+                            stdout=subprocess.PIPE).stdout
+    at, last = 16, 0
+    while at < len(stream):
+        kind, _, size = struct.unpack_from("<IHH", stream, at)
+        at, last = at + size, at if kind == RECORD_SAMPLE else last
+    Path("cut").write_bytes(stream[:last + 12])
+    is_an_error("cut")
+
+
+def test_time_in_libm_without_its_callers_never_passes():
+    call("gcc -O2 -g -o tangents -xc - -lm", given="""
+        volatile double huge = 1e22, sink;
+        int main(void) { for (int i = 0; i < 3000000; i++) sink = __builtin_tan(huge); }""")
+    record("./tangents")
+    expect(gate(), ERROR)
+    perf(*"simd record -qN -o perf.data ./tangents".split())
+    expect([finding["function"] for finding in report()["findings"]], ["main"])
+
+
+def test_a_kind_that_needs_registers_does_not_pass_without():
+    assemble("code", vector=VECTOR)
+    weighted((start_of("vector"), 1000, 1))
+    for kind in "short", "stride", "misaligned", "chain":
+        expect((kind, run("simd", "report", "--fail-on", kind).returncode), (kind, ERROR))
+
+
 def is_no_option(*options):
     assemble("code", scalar=SCALAR)
     make_up("code", [start_of("scalar")] * 400)

@@ -166,7 +166,8 @@ static int report_on(struct simd_reader *reader, struct perf_session *session)
 	err = perf_session__process_events(session);
 	if (reader->xregs.err)
 		return reader->xregs.err;
-	if (err || (reader->results.failing && has_skipped_records(session->evlist))) {
+	if (err || session->is_cut_short ||
+	    (reader->results.failing && has_skipped_records(session->evlist))) {
 		pr_err("Not all of %s could be read.\n", path);
 		return -EINVAL;
 	}

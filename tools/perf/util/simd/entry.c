@@ -334,6 +334,9 @@ int simd_entry__fill(struct simd_entry *entry, struct simd_analysis *analysis,
 	int err = -ENOMEM;
 	double share;
 
+	/* The report on another event may have freed the loops that the counts belong to. */
+	if (row->counts)
+		simd_function__decode(function);
 	for (u32 i = 0; row->counts && i <= function->nest.nr; i++)
 		add_counts(&entry->counts, &row->counts[i]);
 

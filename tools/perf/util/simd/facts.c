@@ -13,6 +13,8 @@
 /* A call has run if its block has this part of the loop's time, or so many snapshots lead to it. */
 #define HOT_BLOCK_RATIO	25
 #define HOT_CALLS	3
+/* Each callee in a register takes a walk through its block, so a function gets only so many. */
+#define MAX_LOOKUPS	64
 
 static struct x86_dataflow *get_flow(struct simd_analysis *analysis)
 {
@@ -90,7 +92,7 @@ static void note_call(struct simd_facts *facts, struct simd_analysis *analysis, 
 	if (facts->libm_callee && calls <= facts->libm_calls)
 		return;
 
-	if (call->operands[0].kind == X86_IN_GPR)
+	if (call->operands[0].kind == X86_IN_GPR && analysis->lookups++ < MAX_LOOKUPS)
 		name = callee_in_register(analysis, block, call);
 	else
 		name = x86_image__runtime_callee(&analysis->row->function->binary->image, call);

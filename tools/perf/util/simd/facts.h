@@ -44,6 +44,7 @@ struct simd_analysis {
 	/* The data flow is built when it is first needed. */
 	struct x86_dataflow flow;
 	bool has_tried_flow, has_flow;
+	unsigned int lookups;
 };
 
 void simd_analysis__exit(struct simd_analysis *analysis);

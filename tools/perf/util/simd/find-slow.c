@@ -186,6 +186,10 @@ void simd_report__find_slow_loops(struct simd_report *report)
 	simd_report__for_each_entry(report, entry) {
 		const struct simd_short_runs *runs = &entry->short_runs;
 
+		/* The time in libm counts for its caller, which is what the user can change. */
+		if (entry->row->function && entry->row->function->is_in_libm)
+			continue;
+
 		simd_entry__for_each_part(entry, part) {
 			u64 period = part->weight.period + part->libm_period;
 

@@ -19,6 +19,47 @@ static bool knows_enough_code(const struct simd_report *report)
 	return of_user && simd_percent(unknown, of_user) <= 10;
 }
 
+static bool has_mxcsr(const struct simd_report *report)
+{
+	simd_report__for_each_entry(report, entry) {
+		if (entry->row->with_mxcsr)
+			return true;
+	}
+	return false;
+}
+
+/* A loop that calls libm for each number has little time of its own. */
+static bool knows_callers_of_libm(const struct simd_report *report)
+{
+	u64 scalar = 0, calls = 0;
+
+	simd_report__for_each_entry(report, entry) {
+		if (entry->row->function && entry->row->function->is_in_libm)
+			scalar += entry->widths[WIDTH_SCALAR];
+		calls += entry->row->calls;
+	}
+	return simd_report__share(report, scalar) < HOT_PERCENT ||
+	       2 * calls > report->profile->libm_snapshots;
+}
+
+/* Does the loop @part have the facts that a finding of @kind would need? */
+static bool is_judged(const struct simd_entry *entry, const struct simd_part *part,
+		      enum simd_kind kind)
+{
+	const struct simd_facts *facts = &part->facts;
+
+	if (entry->row->function->nest.loops[part->loop].has_inner_loops)
+		return true;
+	if (kind == KIND_SCALAR_INT)
+		return facts->has_round || part->work.width;
+	if (kind == KIND_STRIDE)
+		return facts->measures.readings >= FEW_READINGS;
+	if (kind == KIND_MISALIGNED || kind == KIND_CHAIN)
+		return facts->measures.readings >= MANY_READINGS ||
+		       !simd_work__is_vector(&part->work);
+	return true;
+}
+
 static const char *cannot_show_values(const struct simd_report *report, enum simd_kind kind)
 {
 	const struct simd_profile *profile = report->profile;
@@ -45,33 +86,28 @@ static const char *cannot_show_values(const struct simd_report *report, enum sim
 /* Why the recording cannot show a finding of @kind, or NULL if it can. */
 static const char *cannot_show(const struct simd_report *report, enum simd_kind kind)
 {
-	const struct simd_profile *profile = report->profile;
-
 	if (kind == KIND_MODE)
-		return profile->modes.has_mxcsr ? NULL : "no sample has MXCSR";
-	if (profile->weight.samples < HOT_SAMPLES)
+		return has_mxcsr(report) ? NULL : "no sample has MXCSR";
+	if (report->profile->weight.samples < HOT_SAMPLES)
 		return "it has too few samples";
 	if (!knows_enough_code(report))
 		return "over a tenth of the time in user space is in unknown code";
 
-	switch (kind) {
-	case KIND_SCALAR:
-	case KIND_SCALAR_INT:
-	case KIND_DIVIDE:
-	case KIND_GATHER:
-		return NULL;
-	case KIND_SHORT:
-	case KIND_STRIDE:
-	case KIND_MISALIGNED:
-	case KIND_CHAIN:
-		return profile->snapshots.nr < FEW_SAMPLES ?
-			       "too few samples have general registers" :
-			       NULL;
-	case KIND_NAN ... KIND_IDLE_LANES:
-	case NR_KINDS:
-	default:
+	if (kind == KIND_SCALAR && !knows_callers_of_libm(report))
+		return "much time is in libm, and the samples lack the stack to tell its callers";
+	if (kind < KIND_SCALAR)
 		return cannot_show_values(report, kind);
+
+	simd_report__for_each_entry(report, entry) {
+		simd_entry__for_each_part(entry, part) {
+			if (part->kind == PART_LOOP && !is_judged(entry, part, kind) &&
+			    simd_report__share(report, part->weight.period) >= HOT_PERCENT)
+				return "a hot loop could not be analysed, or too few of its samples have registers";
+		}
 	}
+	if (kind == KIND_SHORT && report->profile->snapshots.nr < FEW_SAMPLES)
+		return "too few samples have general registers";
+	return NULL;
 }
 
 int simd_gate__check(const struct simd_report *reports, size_t nr, unsigned int kinds)

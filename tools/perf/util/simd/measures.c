@@ -9,9 +9,6 @@
 #define CACHE_LINE	64
 #define PAGE		4096
 #define MAX_ARRAYS	9
-/* The least readings for a median, and for anything that is estimated from their spread */
-#define FEW_READINGS	8
-#define MANY_READINGS	40
 /* No compiler leaves more of an array to the last copy of a loop: eight of the widest vectors. */
 #define REST_BYTES	512
 #define MAX_UNROLLING	16
@@ -391,7 +388,7 @@ void simd_measures__of_loop(struct simd_measures *measures, const struct x86_rou
 	simd_readings__take(&survey.readings, round->flow, function, snapshots, loop->blocks,
 			    loop->nr_blocks);
 
-	*measures = (struct simd_measures) { .elements = 0 };
+	*measures = (struct simd_measures) { .readings = survey.readings.nr };
 	measure_length(measures, &survey);
 	measure_stride(measures, &survey);
 	measure_crossing(measures, &survey);

@@ -6,8 +6,14 @@
 #include "../x86/elements.h"
 #include "readings.h"
 
+/* The least readings for a median, and for anything that is estimated from their spread */
+#define FEW_READINGS	8
+#define MANY_READINGS	40
+
 /* Each number is 0 if the samples do not prove it. */
 struct simd_measures {
+	/* How many snapshots the others rest on */
+	unsigned int readings;
 	/* How often the source's body runs in one run of the loop, in all its copies together */
 	u64 elements;
 	/* The rounds of this copy alone */

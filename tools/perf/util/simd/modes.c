@@ -73,7 +73,6 @@ int simd_modes__follow(struct simd_modes *modes, const struct xregs_sample *at)
 	if (!modes->mode.to.is_set && mode_of_program(change.to.spot, change.mxcsr))
 		modes->mode = change;
 
-	modes->has_mxcsr = true;
 	modes->flags_were_cleared |= thread->mxcsr & ~change.mxcsr & MXCSR_FLAGS;
 	*thread = (struct thread_state) { change.to, change.mxcsr };
 	return 0;

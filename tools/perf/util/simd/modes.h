@@ -31,7 +31,7 @@ struct simd_modes {
 	/* The last sample of each thread */
 	struct simd_table threads;
 	struct simd_change flags[NR_MXCSR_FLAGS], mode;
-	bool has_mxcsr, flags_were_cleared;
+	bool flags_were_cleared;
 };
 
 struct simd_moment simd_moment__of(const struct xregs_sample *at, struct simd_spot spot);

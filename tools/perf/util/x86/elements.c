@@ -255,6 +255,8 @@ static bool add_rounded(struct count *count, const struct x86_unknown *unknown, 
 
 	if (unknown->origin == X86_FROM_QUOTIENT)
 		divisor *= unknown->divisor;
+	if (divisor > MAX_DIVISOR * MAX_DIVISOR)
+		return false;
 	/* The outermost rounding is the loop's. One further in may turn bytes into elements. */
 	if (depth == MAX_DEPTH || !count->rounded_by)
 		count->rounded_by = max(count->rounded_by, (s64)unknown->divisor);

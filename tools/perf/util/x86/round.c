@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
@@ -386,9 +387,11 @@ void x86_round__exit(struct x86_round *round)
 bool x86_step__same_array(const struct x86_step *a, const struct x86_step *b)
 {
 	/* Two static arrays are also a constant apart, but further than unrolled accesses are. */
-	s64 distance = llabs(a->address.constant - b->address.constant);
+	u64 difference = (u64)a->address.constant - b->address.constant;
+	u64 distance = min(difference, -difference);
 
 	return a->movement == X86_ADVANCES && b->movement == X86_ADVANCES &&
 	       x86_sum__same_terms(&a->address, &b->address) &&
-	       (a->advance.nr || distance <= 2 * llabs(a->advance.constant) + 64);
+	       (a->advance.nr ||
+		distance <= 2 * min_t(u64, llabs(a->advance.constant), INT_MAX) + 64);
 }

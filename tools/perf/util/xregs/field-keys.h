@@ -8,7 +8,8 @@
 #include "lanes.h"
 #include "named-key.h"
 
-#ifdef HAVE_LIBTRACEEVENT
+/* This needs libtraceevent. */
+#ifdef HAVE_XREGS_FIELD_KEYS
 /* The type of a field that has numbers, and how many it has. Or NULL. */
 const struct lane_type *xregs__field_type(struct evsel *evsel, const char *name,
 					  unsigned int *lanes);

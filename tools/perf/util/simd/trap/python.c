@@ -3,7 +3,9 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
+#include <linux/time64.h>
 
+#include "../../time-utils.h"
 #include "../../x86/symbols.h"
 #include "python.h"
 
@@ -11,6 +13,9 @@
 #define MAX_LINKS	4096
 #define MAX_TEXT	1024
 #define MAX_LINE_TABLE	(1 << 20)
+#define REMEMBERED_NS	(20 * NSEC_PER_MSEC)
+/* That much of a frame has all the members that are read. */
+#define FRAME_SIZE	88
 
 /* The offsets that are the same in all known versions */
 #define OBJECT_TYPE	8
@@ -236,9 +241,9 @@ static unsigned int find_line(const u8 *table, u64 size, int line, s64 index)
 	return 0;
 }
 
-static unsigned int line_of(const struct python *python, u64 frame, u64 code)
+static unsigned int line_of(const struct python *python, u64 code, u64 instruction)
 {
-	s64 offset = member_of(python, frame, INSTRUCTION) - (code + python->offsets[BYTECODE]);
+	s64 offset = instruction - (code + python->offsets[BYTECODE]);
 	u64 bytes = member_of(python, code, LINE_TABLE),
 	    size = word_at(python, bytes + OBJECT_SIZE);
 	u8 *table = size <= MAX_LINE_TABLE ? malloc(size) : NULL;
@@ -259,21 +264,20 @@ static bool is_code(const struct python *python, u64 object)
 	       !memcmp(text, "code", sizeof(text));
 }
 
-/* Return false if @frame runs no Python code. */
-static bool describe(const struct python *python, u64 frame, struct trap_frame *described)
+/* Return false unless @code is a code object. */
+static bool describe(const struct python *python, u64 code, u64 instruction,
+		     struct trap_frame *described)
 {
-	/* Since 3.14, the low bits of this pointer are a tag. */
-	u64 code = member_of(python, frame, CODE) & ~3ULL;
 	const char *path;
 
-	if ((u8)member_of(python, frame, OWNER) >= OWNED_BY_C || !is_code(python, code))
+	if (!is_code(python, code))
 		return false;
 
 	path = text_of(python, member_of(python, code, FILE_NAME));
 	*described = (struct trap_frame) {
 		.function = text_of(python, member_of(python, code, NAME)),
 		.dso	  = python->dso,
-		.line	  = simd_line__of(path, line_of(python, frame, code)),
+		.line	  = simd_line__of(path, line_of(python, code, instruction)),
 	};
 	/* The modules that are built into CPython have no file, and nor have NumPy's wrappers. */
 	if (path && (strstarts(path, "<frozen ") || strstarts(path, "<__array_function__")))
@@ -281,18 +285,62 @@ static bool describe(const struct python *python, u64 frame, struct trap_frame *
 	return described->function;
 }
 
+/*
+ * Describing a frame takes a dozen reads, and a flood of traps has the same frames each time.
+ * So remember them, but only briefly, as a new code object may get the address of an old one.
+ */
+static const struct trap_frame *look_up(const struct python *python, u64 code, u64 instruction)
+{
+	static struct simd_table recent;
+	static u64 cleared_at;
+	u64 key = simd_hash__add(simd_hash__add(python->task->process->pid, code), instruction);
+	struct trap_frame *frame;
+
+	if (rdclock() - cleared_at > REMEMBERED_NS) {
+		simd_table__exit(&recent);
+		cleared_at = rdclock();
+	}
+
+	key = simd_hash__add(key, member_of(python, code, LINE_TABLE));
+	frame = simd_table__get(&recent, key, sizeof(*frame));
+	return frame && (frame->function || describe(python, code, instruction, frame)) ? frame :
+											  NULL;
+}
+
+static u64 member_in(const struct python *python, const u8 *frame, enum member member)
+{
+	u64 word = 0;
+
+	if (python->offsets[member] <= FRAME_SIZE - sizeof(word))
+		memcpy(&word, frame + python->offsets[member], sizeof(word));
+	return word;
+}
+
 int trap_python__frames(struct trap_task *task, u64 fs_base, struct trap_frame *frames, int max)
 {
 	struct python python = { .task = task };
 	int nr = 0, links = 0;
+	u8 frame[FRAME_SIZE];
 
 	if (!find_runtime(&python))
 		return 0;
 	if (!python.layout || !read_offsets(&python))
 		return TRAP_UNKNOWN_PYTHON;
 
-	for (u64 frame = first_frame(&python, fs_base); frame && nr < max && links++ < MAX_LINKS;
-	     frame = member_of(&python, frame, CALLER))
-		nr += describe(&python, frame, &frames[nr]);
+	for (u64 address = first_frame(&python, fs_base);
+	     nr < max && links++ < MAX_LINKS &&
+	     trap_task__read(task, address, frame, sizeof(frame));
+	     address = member_in(&python, frame, CALLER)) {
+		const struct trap_frame *found;
+
+		if ((u8)member_in(&python, frame, OWNER) >= OWNED_BY_C)
+			continue;
+
+		/* Since 3.14, the low bits of the pointer to the code are a tag. */
+		found = look_up(&python, member_in(&python, frame, CODE) & ~3ULL,
+				member_in(&python, frame, INSTRUCTION));
+		if (found)
+			frames[nr++] = *found;
+	}
 	return nr;
 }

@@ -11,6 +11,9 @@
 #include "python.h"
 #include "stack.h"
 
+/* How deep a call may go into Python's packages, and still have all its callers */
+#define MAX_PACKAGE_FRAMES	16
+
 /* How many calls deep a stack is followed, of which the first may all be in libraries */
 #define MAX_CALLS	(2 * TRAP_MAX_CALLERS)
 
@@ -163,7 +166,7 @@ static int nr_before_python(const struct trap_stack *stack, bool *has_own_code)
 /* The frames of an interpreter mean nothing to its user, so put the script's in their place. */
 static void add_python(struct trap_stack *stack, struct trap_task *task, u64 fs_base)
 {
-	struct trap_frame frames[TRAP_MAX_FRAMES / 2];
+	struct trap_frame frames[TRAP_MAX_CALLERS + MAX_PACKAGE_FRAMES];
 	int nr = trap_python__frames(task, fs_base, frames, ARRAY_SIZE(frames)), own = 0;
 	bool has_own_code;
 
