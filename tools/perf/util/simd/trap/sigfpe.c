@@ -111,6 +111,7 @@ enum trap_sigfpe_outcome trap_sigfpe__handle(struct trap_run *run, struct trap_t
 {
 	struct trap_state before;
 	struct trap_step step;
+	size_t known = simd_table__size(&run->places);
 	u32 own, flags, raised;
 	bool is_own;
 
@@ -148,8 +149,11 @@ enum trap_sigfpe_outcome trap_sigfpe__handle(struct trap_run *run, struct trap_t
 	 */
 	if (raised & task->paused)
 		trap_breakpoints__watch_writes_again(task);
-	/* A trap that has raised nothing was for an exact tiny result. */
-	if (step.has_run)
+	/*
+	 * A trap that tells something new is no part of a flood. One that has raised nothing was
+	 * for an exact tiny result.
+	 */
+	if (step.has_run && simd_table__size(&run->places) == known)
 		task->paused |= floods(raised ?: BIT(UNDERFLOW)) & run->result.watched;
 	if (task->paused)
 		trap_result__add_gap(&run->result, GAP_FLOOD);
