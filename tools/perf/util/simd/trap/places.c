@@ -89,9 +89,19 @@ static bool is_padding(const struct trap_execution *execution)
 	return true;
 }
 
+static bool is_in_nextafter(const struct trap_stack *stack)
+{
+	for (int i = 0; i < stack->own; i++) {
+		const char *function = stack->frames[i].function;
+
+		if (strstr(function, "nextafter") || strstr(function, "nexttoward"))
+			return true;
+	}
+	return false;
+}
+
 static void describe(struct trap_instruction *instruction, const struct trap *trap)
 {
-	const char *inside = instruction->inside.function ?: "";
 	struct trap_execution execution;
 	unsigned int lane;
 
@@ -108,7 +118,7 @@ static void describe(struct trap_instruction *instruction, const struct trap *tr
 		instruction->excuse = EXCUSE_PADDING;
 	else if (instruction->met_nan && !trap_execution__has_nan(&execution, lane, true))
 		instruction->excuse = EXCUSE_GIVEN_NAN;
-	else if (strstr(inside, "nextafter") || strstr(inside, "nexttoward"))
+	else if (is_in_nextafter(trap->stack))
 		instruction->excuse = EXCUSE_ON_PURPOSE;
 	else
 		instruction->excuse = EXCUSE_NONE;
