@@ -102,7 +102,7 @@ static const char *cannot_show(const struct simd_report *report, enum simd_kind 
 		simd_entry__for_each_part(entry, part) {
 			if (part->kind == PART_LOOP && !is_judged(entry, part, kind) &&
 			    simd_report__share(report, part->weight.period) >= HOT_PERCENT)
-				return "a hot loop could not be analysed, or too few of its samples have registers";
+				return "a hot loop lacks registers, or cannot be analysed";
 		}
 	}
 	if (kind == KIND_SHORT && report->profile->snapshots.nr < FEW_SAMPLES)

@@ -24,7 +24,8 @@ enum x86_reg {
 };
 
 /* The general registers that a callee must preserve */
-#define X86_CALLEE_SAVED	(BIT(X86_BX) | BIT(X86_BP) | BIT(X86_SP) | GENMASK(X86_R15, X86_R12))
+#define X86_CALLEE_SAVED	(BIT(X86_BX) | BIT(X86_BP) | BIT(X86_SP) | \
+				 GENMASK(X86_R15, X86_R12))
 
 /* Where the code goes on after an instruction */
 enum x86_flow {

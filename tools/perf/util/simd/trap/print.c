@@ -88,7 +88,7 @@ static const char *format_note(const struct trap_result *result, int nr, char te
 		return text;
 	}
 	if (nr == NOTE_PYTHON && result->has_unknown_python)
-		return "Only the frames of CPython 3.11 to 3.14 with a GIL can be read, so the places in this Python are those of C.";
+		return "Only CPython 3.11 to 3.14 with a GIL can be read, so the places are in C.";
 	if (nr == NOTE_X87 && result->missed_in_x87) {
 		mxcsr__format_flags(result->missed_in_x87, flags);
 		scnprintf(text, NOTE_LEN, "x87 code, such as that for long double, raised %s. x87 is not watched, so the place is unknown.",

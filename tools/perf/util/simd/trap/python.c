@@ -12,7 +12,7 @@
 /* These bound the walk through lists that may be damaged, or in the middle of a change. */
 #define MAX_LINKS	4096
 #define MAX_TEXT	1024
-#define MAX_LINE_TABLE	(1 << 20)
+#define MAX_LINE_TABLE	(1024 * 1024)
 #define REMEMBERED_NS	(20 * NSEC_PER_MSEC)
 /* That much of a frame has all the members that are read. */
 #define FRAME_SIZE	88
