@@ -103,7 +103,8 @@ def judge(compiler, source):
     corpus.build("program", f"{compiler} {CLANG if clang else GCC}", source)
     remarks = clang_remarks() if clang else gcc_remarks()
     record("./program", "12000", *corpus.kernels(source))
-    said, offsets = report(), defaultdict(Counter)
+    # Each kernel has about 1% of the time, and by default a function with less gets no lines.
+    said, offsets = report("--percent-limit", "0"), defaultdict(Counter)
     for name, offset in re.findall(r"(\w+)\+(0x\w+)", " ".join(perf("script", "-Fip,sym,symoff"))):
         offsets[name][int(offset, 16)] += 1
 
