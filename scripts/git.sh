@@ -114,7 +114,15 @@ adopt_config() {
 python=$(PATH=/usr/bin:$PATH type -P python3 || true)
 # perf, less what needs further libraries or compilers.
 # shellcheck disable=SC2034
-PERF_OPTIONS=(BUILD_BPF_SKEL=0 NO_LIBNUMA=1 NO_LIBUNWIND=1 NO_LIBLLVM=1 NO_JVMTI=1 NO_LIBPFM4=1
+PERF_OPTIONS=(BUILD_BPF_SKEL=0 NO_LIBNUMA=1 NO_LIBUNWIND=1 NO_LIBLLVM=1 NO_LIBPFM4=1
 	NO_CAPSTONE=1 NO_BABELTRACE2=1 NO_LIBDEBUGINFOD=1 NO_RUST=1 NO_SHELLCHECK=1
 	NO_PERF_READ_VDSO32=1 NO_PERF_READ_VDSOX32=1 PYTHON_SETUPTOOLS_INSTALLED=no
 	"PYTHON=$python" "PYTHON_CONFIG=$python-config")
+# perf's agent for the JVM needs the headers of a JDK.
+jdk=$(realpath -qe "$(type -P javac)" || true)
+jdk=${jdk%/bin/javac}
+if [ -f "$jdk/include/jvmti.h" ]; then
+	PERF_OPTIONS+=("JDIR=$jdk")
+else
+	PERF_OPTIONS+=(NO_JVMTI=1)
+fi

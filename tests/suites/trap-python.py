@@ -1,15 +1,15 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0
-"""trap-python.py PERF: a NaN that NumPy makes is at the script's own line.
+"""trap-python.py PERF [FOLDER]...: a NaN that NumPy makes is at the script's own line.
 
-PYTHONS may list more interpreters that have NumPy, with colons between them.
+Each FOLDER has a python3 with NumPy. The default is /usr/bin.
 """
-import os
+import sys
 
 from host import expect, main
 from traplib import SOURCES, outcome, pick, trap
 
-PYTHONS = ["/usr/bin/python3", *filter(None, os.environ.get("PYTHONS", "").split(":"))]
+PYTHONS = [f"{folder}/python3" for folder in sys.argv[2:] or ["/usr/bin"]]
 SCRIPT = SOURCES / "script.py"
 
 
@@ -63,6 +63,11 @@ def test_two_lines_with_one_instruction_are_two_places():
     for places in places_of("two_lines"):
         expect(where(places), [at("two_lines", "first"), at("two_lines", "second")])
         expect(len({place["instructions"][0]["address"] for place in places}), 1)
+
+
+def test_a_million_nans_do_not_hide_the_next_line():
+    for places in places_of("after_flood"):
+        expect(where(places), [at("after_flood", "flood"), at("after_flood", "after")])
 
 
 def test_a_nan_from_within_a_package_is_at_the_call():

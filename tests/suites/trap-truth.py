@@ -298,11 +298,11 @@ def test_each_rank_has_its_file():
 
 
 def test_ranks_of_mpirun():
-    result = execute(*LOOPBACK_ONLY, "mpirun", "--allow-run-as-root", "--oversubscribe", "-n", 3,
+    result = execute(*LOOPBACK_ONLY, "mpirun", "--allow-run-as-root", "--oversubscribe", "-n", 4,
                      *TRAP, "--json", "-o", "mpi", "sh", "-c",
                      f"{build('origins.c')} callers $OMPI_COMM_WORLD_RANK")
     assert result.returncode == 0, result
-    check_ranks("mpi", range(3))
+    check_ranks("mpi", range(4))
 
 
 def test_a_killed_run_keeps_its_places():

@@ -309,7 +309,7 @@ static int parse_exceptions(const struct option *option, const char *list, int u
 static int simd_trap(int argc, const char **argv)
 {
 	static const char * const usage[] = { "perf simd trap [<options>] [--] <command>", NULL };
-	struct trap_command command = { .argv = argv };
+	struct trap_command command = { .argv = argv, .jit = true };
 	const struct option options[] = {
 	OPT_CALLBACK(0, "on", &command.watched, "exception,...",
 		     "invalid, denormal, divzero, overflow or underflow", parse_exceptions),
@@ -317,6 +317,10 @@ static int simd_trap(int argc, const char **argv)
 	OPT_STRING('o', "output", &command.path, "file",
 		   "write the report there, not to standard error"),
 	OPT_BOOLEAN(0, "fail", &command.fail, "end with status 2 if anything trapped"),
+	OPT_BOOLEAN(0, "stop", &command.stop,
+		    "leave the program stopped at its first bad number, for gdb"),
+	OPT_BOOLEAN(0, "jit", &command.jit,
+		    "ask Julia, the JVM and node for their code, which is the default"),
 	OPT_INCR('v', "verbose", &verbose, "tell what the tracer decides"),
 	OPT_END()
 	};
@@ -337,7 +341,7 @@ static int simd_trap(int argc __maybe_unused, const char **argv __maybe_unused)
 
 static int simd_record(int argc, const char **argv)
 {
-	const char **all = calloc(argc + 2, sizeof(*all));
+	const char **all = calloc(argc + 3, sizeof(*all));
 	int err;
 
 	if (!all)
@@ -345,8 +349,9 @@ static int simd_record(int argc, const char **argv)
 
 	all[0] = argv[0];
 	all[1] = "--simd-regs";
-	memcpy(all + 2, argv + 1, (argc - 1) * sizeof(*argv));
-	err = cmd_record(argc + 1, all);
+	all[2] = "--jit";
+	memcpy(all + 3, argv + 1, (argc - 1) * sizeof(*argv));
+	err = cmd_record(argc + 2, all);
 	free(all);
 	return err;
 }

@@ -51,6 +51,12 @@ def two_lines():
     values / values  # second
 
 
+def after_flood():
+    many, few = zeros(1000000), zeros()
+    many / many  # flood
+    few / few  # after
+
+
 def in_package():
     values = zeros()
     return numpy.std(values + numpy.inf)  # in_package

@@ -13,11 +13,18 @@ static bool copies_to_ax(const struct x86_insn *insn)
 	       insn->operands[0].size == 8 && insn->operands[1].kind == X86_IN_GPR;
 }
 
+/* The stack protector leaves a value in AX too. */
+static bool fills_ax(const struct x86_insn *insn)
+{
+	return (insn->writes & BIT(X86_AX)) && insn->flow == X86_FLOW_NEXT &&
+	       insn->memory.segment != X86_IN_FS;
+}
+
 /* Return the registers that the function's own instructions write. */
 static u64 scan_callee(const struct probe_function *function, struct callers *callers)
 {
 	struct x86_image *image = &function->target->image;
-	bool has_copied = false, is_leaf = true;
+	bool has_copied = false, has_filled = false, is_leaf = true;
 	struct x86_function whole;
 	u64 read = 0, written = 0;
 	struct x86_insn insn;
@@ -33,6 +40,10 @@ static u64 scan_callee(const struct probe_function *function, struct callers *ca
 			callers->returns_address = true;
 		if ((insn.reads | insn.writes) & BIT(X86_AX) || insn.flow != X86_FLOW_NEXT)
 			has_copied = copies_to_ax(&insn);
+
+		callers->fills_ax |= has_filled && insn.flow == X86_FLOW_RETURN;
+		if ((insn.reads | insn.writes) & BIT(X86_AX) || insn.flow == X86_FLOW_CALL)
+			has_filled = fills_ax(&insn);
 
 		if (insn.flow == X86_FLOW_CALL ||
 		    (x86_insn__jumps(&insn) && !x86_function__has(&whole, insn.target)))

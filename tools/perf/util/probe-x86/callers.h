@@ -21,6 +21,8 @@ struct callers {
 	 * The function ends by copying a register to AX, as with the address of a result in memory.
 	 */
 	bool returns_address;
+	/* It ends with a value in AX that it has not used itself. */
+	bool fills_ax;
 	/* The registers that the function may read and write. With a call in it, that is all. */
 	u64 may_read, may_write;
 };

@@ -40,6 +40,20 @@ static bool is_same_in_ms_abi(const struct classified *value, Dwarf_Die *type)
 }
 
 /*
+ * GCC does not mark ms_abi, and floats are passed alike in both conventions. So look for a result
+ * in AX, or for its address in CX, in a function that takes nothing in DI or SI.
+ */
+static bool looks_like_ms_abi(struct probe_function *function, u64 registers)
+{
+	u64 used = probe_target__used_from(function->target, function->entry,
+					   BIT(X86_DI) | BIT(X86_SI) | BIT(X86_CX));
+
+	if (function->by_llvm || (used & ~BIT(X86_CX)))
+		return false;
+	return used || (!(registers & BIT(X86_AX)) && probe_function__callers(function).fills_ax);
+}
+
+/*
  * A hole in @value may be an unnamed bit-field, which would move its eightbyte from the last
  * vector register to the next general one. See which of those two the code shows to be in use.
  */
@@ -82,7 +96,8 @@ static enum probe_reason locate_psabi_result(struct location *location, Dwarf_Di
 		return REASON_TYPE_ABI;
 
 	is_known = function->language == LANG_FORTRAN || is_same_in_ms_abi(&value, type) ||
-		   (function->abi == ABI_NORMAL && probe_function__agrees_with_psabi(function));
+		   (function->abi == ABI_NORMAL && probe_function__agrees_with_psabi(function) &&
+		    !looks_like_ms_abi(function, registers));
 	if (is_known && !function->may_lack_result)
 		return REASON_NONE;
 

@@ -6,9 +6,22 @@
 #include "advice.h"
 
 /* Each advice has a text for any language, and may have better ones for some. */
-enum language { ANY, C, FORTRAN, RUST, NR_LANGUAGES };
+enum language { ANY, C, FORTRAN, RUST, NUMBA, JULIA, JAVA, JAVASCRIPT, NR_LANGUAGES };
 
-static enum language language_of(struct simd_line line)
+static enum language language_of_runtime(const struct simd_finding *finding)
+{
+	static const enum language languages[] = {
+		[X86_NUMBA] = NUMBA, [X86_JULIA] = JULIA, [X86_HOTSPOT] = JAVA,
+		[X86_V8] = JAVASCRIPT,
+	};
+	const struct simd_function *function = finding->entry->row->function;
+	enum language language = function ? languages[function->binary->image.runtime] : ANY;
+
+	/* V8's code without lines is WebAssembly. */
+	return language == JAVASCRIPT && !finding->line.file ? ANY : language;
+}
+
+static enum language language_of(const struct simd_finding *finding)
 {
 	static const struct {
 		const char *ending;
@@ -16,15 +29,15 @@ static enum language language_of(struct simd_line line)
 	} endings[] = {
 		{ ".c", C }, { ".h", C }, { ".cc", C }, { ".cpp", C }, { ".cxx", C }, { ".hpp", C },
 		{ ".f", FORTRAN }, { ".f90", FORTRAN }, { ".f95", FORTRAN }, { ".f03", FORTRAN },
-		{ ".f08", FORTRAN }, { ".rs", RUST },
+		{ ".f08", FORTRAN }, { ".rs", RUST }, { ".jl", JULIA },
 	};
-	const char *ending = line.file ? strrchr(line.file, '.') : NULL;
+	const char *ending = finding->line.file ? strrchr(finding->line.file, '.') : NULL;
 
 	for (size_t i = 0; ending && i < ARRAY_SIZE(endings); i++) {
 		if (!strcasecmp(ending, endings[i].ending))
 			return endings[i].language;
 	}
-	return ANY;
+	return language_of_runtime(finding);
 }
 
 static const char * const for_causes[NR_CAUSES][NR_LANGUAGES] = {
@@ -33,11 +46,17 @@ static const char * const for_causes[NR_CAUSES][NR_LANGUAGES] = {
 		[C] = "Build with -O3 and a -march. The compiler tells why with -fopt-info-vec-missed (GCC) or -Rpass-analysis=loop-vectorize (Clang).",
 		[FORTRAN] = "Build with -O3 and a -march. gfortran tells why with -fopt-info-vec-missed.",
 		[RUST] = "Build with opt-level=3 and a target-cpu. rustc tells why with -C remark=loop-vectorize.",
+		[NUMBA] = "Use contiguous arrays, and error_model='numpy' if the loop divides.",
+		[JULIA] = "Put @inbounds @simd before the loop, and check with @code_warntype that its types are known.",
+		[JAVA] = "The JVM vectorises only a plain loop over arrays with an int counter. Simplify it, or use the Vector API.",
+		[JAVASCRIPT] = "V8 does not vectorise JavaScript. Move the loop to WebAssembly with SIMD, or to a native module.",
 	},
 	[CAUSE_ORDERED_SUM] = {
 		[ANY] = "If the order does not matter, keep several partial sums and add them at the end.",
 		[C] = "If the order does not matter, say so: #pragma omp simd reduction(+:sum), with -fopenmp-simd.",
 		[FORTRAN] = "If the order does not matter, say so: !$omp simd reduction(+:sum), with -fopenmp-simd.",
+		[NUMBA] = "If the order does not matter, say so: @njit(fastmath={'reassoc'}).",
+		[JULIA] = "If the order does not matter, say so: put @simd before the loop.",
 	},
 	[CAUSE_RECURRENCE] = {
 		[ANY] = "Work on several independent sequences at once, or find a form that needs no earlier result.",
@@ -59,6 +78,7 @@ static const char * const for_causes[NR_CAUSES][NR_LANGUAGES] = {
 	},
 	[CAUSE_BRANCH] = {
 		[ANY] = "Compute both sides and select one. Replace an early exit by a flag that is read after the loop.",
+		[JULIA] = "Put @inbounds before the loop if it checks its indices. Use ifelse() for a choice.",
 	},
 	[CAUSE_X87] = {
 		[ANY] = "Use 64-bit floats, if they are precise enough.",
@@ -98,7 +118,7 @@ const char *simd_finding__advice(const struct simd_finding *finding)
 {
 	const struct simd_part *part = finding->part;
 	const char * const *texts = for_kinds[finding->kind];
-	enum language language = language_of(finding->line);
+	enum language language = language_of(finding);
 
 	if (finding->kind == KIND_DIVIDE && part->facts.has_fixed_divisor)
 		return "Compute its reciprocal before the loop, and multiply by that.";

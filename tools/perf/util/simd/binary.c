@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 #include <sys/stat.h>
+#include <linux/kernel.h>
 #include <linux/zalloc.h>
 
 #include "../data.h"
@@ -9,6 +10,7 @@
 #include "../dso.h"
 #include "../map.h"
 #include "../session.h"
+#include "../string2.h"
 #include "../vdso.h"
 #include "binary.h"
 
@@ -65,11 +67,27 @@ static enum simd_lack open_image(struct simd_binary *binary, struct perf_session
 	return is_usable ? LACKS_NOTHING : LACKS_FILE;
 }
 
+/* perf record names a file of generated code after its runtime. */
+static enum x86_runtime runtime_of(const char *path)
+{
+	static const char * const names[] = {
+		[X86_NUMBA] = "/jit/numba-*", [X86_JULIA] = "/jit/julia-*",
+		[X86_HOTSPOT] = "/jit/java-*", [X86_V8] = "/jit/node-*",
+	};
+
+	for (size_t i = X86_NUMBA; i < ARRAY_SIZE(names); i++) {
+		if (strglobmatch(path, names[i]))
+			return i;
+	}
+	return X86_NO_RUNTIME;
+}
+
 void simd_binary__open(struct simd_binary *binary, struct dso *dso, struct machine *machine,
 		       struct perf_session *session)
 {
 	*binary = (struct simd_binary) { .dso = dso, .machine = machine };
 	binary->lack = open_image(binary, session);
+	binary->image.runtime = runtime_of(dso__long_name(dso));
 	pr_debug("perf simd: %s the code of %s\n", binary->lack ? "cannot read" : "reading",
 		 dso__long_name(dso));
 }
@@ -101,10 +119,16 @@ void simd_binary__has_read(struct simd_binary *binary)
 		x86_image__release_pages(&binary->image);
 }
 
+/* V8 and LLVM give their lines wrong addresses, and perf inject --jit keeps those. */
+static bool is_injected(const struct dso *dso)
+{
+	return strglobmatch(dso__short_name(dso), "jitted-*.so");
+}
+
 struct simd_source *simd_binary__source(struct simd_binary *binary)
 {
 	/* perf has looked for a debug file already, when it loaded the symbols. */
-	if (!binary->has_source && binary->image.elf) {
+	if (!binary->has_source && binary->image.elf && !is_injected(binary->dso)) {
 		binary->source.dwarf = x86_image__find_dwarf(&binary->image,
 							     dso__long_name(binary->dso),
 							     dso__symsrc_filename(binary->dso));

@@ -103,6 +103,8 @@ static bool has_gaps(const struct simd_part *part)
 static enum simd_cause cause_of(const struct simd_entry *entry, const struct simd_part *part,
 				struct simd_analysis *analysis)
 {
+	/* V8 adds tests and loads of its own to a loop, which are not the user's to remove. */
+	bool is_v8 = entry->row->function->binary->image.runtime == X86_V8;
 	const struct simd_facts *facts = &part->facts;
 	int copy;
 
@@ -124,7 +126,7 @@ static enum simd_cause cause_of(const struct simd_entry *entry, const struct sim
 	if (facts->carried.has_recurrence &&
 	    !(facts->has_branches && (facts->has_call || facts->is_indirect)))
 		return CAUSE_RECURRENCE;
-	if (facts->is_indirect)
+	if (facts->is_indirect && !is_v8)
 		return CAUSE_INDIRECT;
 	/* The sums of short runs overlap, so none waits long. */
 	if (facts->carried.scalar_sums &&
@@ -135,7 +137,7 @@ static enum simd_cause cause_of(const struct simd_entry *entry, const struct sim
 	/* A root calls libm only to set errno, but that alone keeps a loop scalar. */
 	if (facts->libm_callee && facts->has_root && strstarts(facts->libm_callee, "sqrt"))
 		return CAUSE_CALL;
-	if (facts->ends_early || facts->has_branches)
+	if ((facts->ends_early || facts->has_branches) && !is_v8)
 		return CAUSE_BRANCH;
 	return CAUSE_UNKNOWN;
 }

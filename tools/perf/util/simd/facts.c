@@ -194,6 +194,10 @@ static void add_round(struct simd_facts *facts, struct simd_analysis *analysis,
 	struct x86_elements elements = x86_round__elements(round);
 	unsigned int size = scan_round(facts, round);
 
+	/* V8 unrolls a loop together with its tests, so the copies look like one long round. */
+	if (function->binary->image.runtime == X86_V8 && round->nr_exits > 1)
+		elements.per_round = 0;
+
 	facts->has_round = true;
 	facts->is_counted = round->is_counted;
 	facts->ends_early = round->nr_exits > 1;

@@ -9,7 +9,6 @@
 #include "../evsel.h"
 #include "findings.h"
 
-#define CACHE_LINE		64
 /* The size of the L1 data cache, if the recording does not have it */
 #define DEFAULT_FIRST_CACHE	(48 * 1024)
 /* The share that loops which are too small for a finding of their own need together */
@@ -62,7 +61,7 @@ static bool has_stride(const struct suspect *loop)
 {
 	const struct simd_measures *measures = &loop->facts->measures;
 
-	return measures->sparse_arrays && measures->elements * CACHE_LINE > loop->first_cache;
+	return measures->sparse_arrays && measures->elements * X86_CACHE_LINE > loop->first_cache;
 }
 
 /* If a loop has more arithmetic than accesses, that hides the cost of crossing cache lines. */

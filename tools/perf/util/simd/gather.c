@@ -4,7 +4,6 @@
 
 #include "gather.h"
 
-#define CACHE_LINE	64
 #define MAX_LANES	16
 
 static bool read_indices(struct simd_gather *gather, const struct simd_op *op,
@@ -30,10 +29,10 @@ static bool read_indices(struct simd_gather *gather, const struct simd_op *op,
 		u64 address = base + (u64)index * insn->memory.scale;
 		unsigned int i = 0;
 
-		while (i < gather->lines && lines[i] != address / CACHE_LINE)
+		while (i < gather->lines && lines[i] != address / X86_CACHE_LINE)
 			i++;
 		if (i == gather->lines)
-			lines[gather->lines++] = address / CACHE_LINE;
+			lines[gather->lines++] = address / X86_CACHE_LINE;
 
 		gather->is_contiguous &= !lane || address == last + insn->memory.size;
 		last = address;

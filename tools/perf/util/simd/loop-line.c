@@ -177,6 +177,43 @@ static void find_path(struct simd_function *function, int loop, struct path *pat
 	find_common_path(function, &exits, path);
 }
 
+static bool has_line(struct simd_function *function, struct simd_line line)
+{
+	struct x86_insn insn;
+
+	for (u32 block = 0; block < function->cfg.nr_blocks; block++) {
+		simd_function__for_each_insn(function, block, &insn) {
+			if (simd_line__equal(line_at(function, insn.address), line))
+				return true;
+		}
+	}
+	return false;
+}
+
+/*
+ * Julia gives the branch of a "for" the line of its "end". Take the first line of the body, or
+ * the one before it if that has code. A line from before the function is that of a callee.
+ */
+static struct simd_line start_in_julia(struct simd_function *function, int loop,
+				       struct simd_line end)
+{
+	struct simd_line first = end, entry = line_at(function, function->code.address), before;
+	struct points body = { .nr = 0 };
+
+	add_body(&body, function, loop, X86_ROLE_NONE);
+	for (unsigned int i = 0; i < body.nr; i++) {
+		struct simd_line line = line_at(function, body.address[i]);
+
+		if (line.file == end.file && line.line < first.line &&
+		    (line.line > entry.line || end.line < entry.line))
+			first = line;
+	}
+
+	before = first;
+	before.line--;
+	return first.line < end.line && has_line(function, before) ? before : first;
+}
+
 static const struct simd_loop *with_lines(struct simd_function *function, int nr)
 {
 	struct simd_loop *loop = &function->loops[nr];
@@ -200,6 +237,8 @@ static const struct simd_loop *with_lines(struct simd_function *function, int nr
 		loop->library_line = loop->line;
 		loop->line = path.lines[own];
 	}
+	if (function->binary->image.runtime == X86_JULIA)
+		loop->line = start_in_julia(function, nr, loop->line);
 	return loop;
 }
 

@@ -6,13 +6,15 @@
 
 #include "measures.h"
 
-#define CACHE_LINE	64
 #define PAGE		4096
 #define MAX_ARRAYS	9
 /* No compiler leaves more of an array to the last copy of a loop: eight of the widest vectors. */
 #define REST_BYTES	512
 #define MAX_UNROLLING	16
 #define LONGEST_RUN	1000000000000LL
+/* HotSpot cuts a loop into strips of 1,000 rounds, with a few rounds before and after them. */
+#define HOTSPOT_STRIP	900
+#define HOTSPOT_REST	20
 
 /* The sums that are read. Each array has two, its address and its advance. */
 enum { FIRST, NOW, DONE, ADVANCE, WHOLE, ARRAYS };
@@ -257,6 +259,13 @@ static void measure_length(struct simd_measures *measures, const struct survey *
 		measures->elements = elements_in(survey, measures->rounds);
 }
 
+/* Does this copy of a Java loop do nearly all of that loop? */
+static bool is_whole_java_loop(const struct simd_measures *measures, const struct x86_loop *loop)
+{
+	return measures->rounds >= HOTSPOT_REST && measures->elements >= REST_BYTES &&
+	       (measures->rounds < HOTSPOT_STRIP || loop->parent == X86_NO_LOOP);
+}
+
 /* The bytes that one round moves on in an array, or 0 */
 static u64 advance_in(const struct survey *survey, int array)
 {
@@ -303,8 +312,8 @@ static void measure_stride(struct simd_measures *measures, const struct survey *
 			return;
 
 		largest = max(largest, advance / per_round);
-		if (advance / per_round >= CACHE_LINE &&
-		    bytes_used_in(survey, i) <= per_round * CACHE_LINE / 4)
+		if (advance / per_round >= X86_CACHE_LINE &&
+		    bytes_used_in(survey, i) <= per_round * X86_CACHE_LINE / 4)
 			sparse_arrays++;
 	}
 	measures->stride = largest;
@@ -328,7 +337,7 @@ static void count_crossings(const struct survey *survey, const struct x86_step *
 			continue;
 
 		for (int i = 0; i < 16; i++, address += reading->values[sum + 1])
-			*crossings += address % CACHE_LINE + step->insn.memory.size > CACHE_LINE;
+			*crossings += address % X86_CACHE_LINE + step->insn.memory.size > X86_CACHE_LINE;
 		*accesses += 16;
 	}
 }
@@ -390,6 +399,8 @@ void simd_measures__of_loop(struct simd_measures *measures, const struct x86_rou
 
 	*measures = (struct simd_measures) { .readings = survey.readings.nr };
 	measure_length(measures, &survey);
+	if (function->binary->image.runtime == X86_HOTSPOT && !is_whole_java_loop(measures, loop))
+		measures->elements = 0;
 	measure_stride(measures, &survey);
 	measure_crossing(measures, &survey);
 	measure_working_set(measures, &survey);

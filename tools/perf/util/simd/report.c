@@ -52,7 +52,9 @@ static void add_to_total(struct simd_entry *total, const struct simd_entry *entr
 {
 	for (int width = 0; width < NR_WIDTHS; width++) {
 		total->widths[width] += entry->widths[width];
-		total->isas[width] = x86_isa__newer(total->isas[width], entry->isas[width]);
+		/* The hottest functions come first. A few samples must not name the ISA of all. */
+		if (entry->widths[width] > total->widths[width] / 10)
+			total->isas[width] = x86_isa__newer(total->isas[width], entry->isas[width]);
 	}
 	for (int lack = 0; lack < NR_SIMD_LACKS; lack++)
 		simd_weight__add(&total->lacks[lack], entry->lacks[lack]);

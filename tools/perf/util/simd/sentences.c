@@ -391,8 +391,9 @@ static void say_unknown_code(const struct simd_writer *writer, const struct simd
 	say(writer, "The code of %" PRIu64 " samples is unknown: %s.", note->number,
 	    reasons[note->lack]);
 	if (note->lack == LACKS_JITDUMP) {
-		say_below(writer, "Have the runtime write a jitdump (node --perf-prof), record with -k 1,");
-		say_below(writer, "and report on the output of perf inject --jit.");
+		say_below(writer, "perf simd record keeps the code of numba, Julia, the JVM and node, if it starts them.");
+		say_below(writer, "For node, the current folder must be writable.");
+		say_below(writer, "Have another runtime write a jitdump, record with -k 1, and report on the output of perf inject --jit.");
 	}
 }
 

@@ -41,6 +41,10 @@ static bool is_library(const char *path)
 		"/usr/lib/go*/src/*", "/usr/local/go/src/*", "*/go*/src/math/*", "*/pkg/mod/*",
 		/* Python and JavaScript */
 		"*/site-packages/*", "*/dist-packages/*", "*/lib/python3*/*", "*/node_modules/*",
+		"node:*",
+		/* Julia has the files of its Base without a folder. Java has their packages. */
+		"./*.jl", "*/share/julia/*", "*/julia/stdlib/*", "*/.julia/packages/*",
+		"java/*.java", "javax/*.java", "jdk/*.java", "sun/*.java",
 		NULL
 	};
 

@@ -14,6 +14,7 @@
 #define MAX_SWITCH_LENGTH	24
 /* Look this many instructions back for a table's address, which may be loaded before a loop. */
 #define MAX_LOOK_BACK		4096
+#define MAX_V8_PROLOGUE		16
 
 /* As much of an instruction as the later passes need */
 struct step {
@@ -22,6 +23,8 @@ struct step {
 	enum x86_flow flow:8;
 	enum x86_op op:8;
 	bool is_bad:1, is_padding:1, is_indirect:1, table_is_absolute:1;
+	/* One way of this branch is left out of the graph. */
+	bool never_jumps:1, always_jumps:1;
 	/* The number of entries in an indirect jump's table, or 0 if that is not known */
 	u32 entries;
 	/* The address of the target, or of that table */
@@ -71,6 +74,47 @@ static void decode_all(struct sweep *sweep, struct x86_visitor *visitor)
 static bool decode_step(const struct sweep *sweep, const struct step *step, struct x86_insn *insn)
 {
 	return x86_insn__decode(insn, sweep->code, sweep->code->address + step->offset);
+}
+
+/* V8 keeps the address of its own variables in R13. */
+static bool uses_v8_root(const struct sweep *sweep, const struct step *step, struct x86_insn *insn)
+{
+	return decode_step(sweep, step, insn) && insn->has_memory && insn->memory.base == X86_R13;
+}
+
+/* Each round of a loop asks if V8 wants to interrupt it, by the stack's limit or by a flag. */
+static void skip_v8_interrupt(const struct sweep *sweep, const struct x86_insn *compare,
+			      struct step *branch)
+{
+	bool is_limit = compare->operands[0].reg == X86_SP;
+	struct x86_insn insn;
+
+	if (compare->memory.displacement >= 0 || !(is_limit || compare->memory.size == 1) ||
+	    !decode_step(sweep, branch, &insn))
+		return;
+
+	branch->always_jumps = insn.condition == (is_limit ? X86_IF_GREATER : X86_IF_EQUAL);
+	branch->never_jumps = insn.condition == (is_limit ? X86_IF_NOT_GREATER : X86_IF_NOT_EQUAL);
+}
+
+/* Leave out the ways by which V8's code calls its runtime, as they would hide what a loop does. */
+static void simplify_v8(struct sweep *sweep)
+{
+	struct x86_insn insn;
+
+	for (struct step *step = sweep->steps; step + 1 < sweep->end; step++) {
+		/* Code that takes over a running loop has its entry behind an INT3. */
+		if (step->flow == X86_FLOW_STOP && step - sweep->steps < MAX_V8_PROLOGUE)
+			step->flow = X86_FLOW_NEXT;
+		if (!uses_v8_root(sweep, step, &insn))
+			continue;
+
+		if (step->op == X86_OP_COMPARE)
+			skip_v8_interrupt(sweep, &insn, step + 1);
+		/* Each guess that fails leads into a row of calls, none of which returns. */
+		if (step->flow == X86_FLOW_CALL && step[1].flow == X86_FLOW_CALL)
+			step->flow = X86_FLOW_STOP;
+	}
 }
 
 /* The address that the last "lea table(%rip), @reg" before @step has loaded, or 0. */
@@ -250,12 +294,12 @@ static u32 *add_edges(const struct sweep *sweep, const struct x86_cfg *cfg, u32 
 {
 	u64 target;
 
-	if (last->flow <= X86_FLOW_BRANCH && block + 1 < cfg->nr_blocks)
+	if (last->flow <= X86_FLOW_BRANCH && !last->always_jumps && block + 1 < cfg->nr_blocks)
 		*edge++ = block + 1;
 
 	if (!last->is_indirect) {
 		if ((last->flow == X86_FLOW_BRANCH || last->flow == X86_FLOW_JUMP) &&
-		    is_instruction(sweep, last->target))
+		    !last->never_jumps && is_instruction(sweep, last->target))
 			*edge++ = x86_cfg__block_at(cfg, last->target);
 		return edge;
 	}
@@ -298,9 +342,9 @@ static void fill_edges(const struct sweep *sweep, struct x86_cfg *cfg, u32 *orph
 
 /*
  * Mark the blocks that the entry leads to. If one of them does not decode, it may jump
- * anywhere, so mark the unreached blocks as unknown.
+ * anywhere, so mark the unreached blocks as unknown. That is not so if the code @has_data.
  */
-static void mark_reachable(struct x86_cfg *cfg, u32 *pending)
+static void mark_reachable(struct x86_cfg *cfg, u32 *pending, bool has_data)
 {
 	bool damaged = false;
 	u32 nr = 1;
@@ -318,7 +362,7 @@ static void mark_reachable(struct x86_cfg *cfg, u32 *pending)
 		}
 	}
 
-	for (u32 i = 0; damaged && i <= cfg->nr_blocks; i++)
+	for (u32 i = 0; damaged && !has_data && i <= cfg->nr_blocks; i++)
 		cfg->blocks[i].is_unknown |= !cfg->blocks[i].is_reachable;
 	cfg->is_closed &= !damaged;
 }
@@ -339,6 +383,8 @@ int x86_cfg__build(struct x86_cfg *cfg, const struct x86_code *code, struct x86_
 	*cfg = (struct x86_cfg) { .address = code->address, .is_closed = true };
 	if (sweep.steps && sweep.marks && code->size) {
 		decode_all(&sweep, visitor);
+		if (image->runtime == X86_V8)
+			simplify_v8(&sweep);
 		cfg->edges = calloc(mark_blocks(&sweep, cfg), sizeof(*cfg->edges));
 		cfg->blocks = calloc(cfg->nr_blocks + 2, sizeof(*cfg->blocks));
 		scratch = calloc(cfg->nr_blocks + 1, sizeof(*scratch));
@@ -346,7 +392,8 @@ int x86_cfg__build(struct x86_cfg *cfg, const struct x86_code *code, struct x86_
 	if (cfg->edges && cfg->blocks && scratch) {
 		fill_blocks(&sweep, cfg);
 		fill_edges(&sweep, cfg, scratch);
-		mark_reachable(cfg, scratch);
+		/* The interpreter of HotSpot has a header before the code of each bytecode. */
+		mark_reachable(cfg, scratch, image->runtime == X86_HOTSPOT);
 		err = 0;
 	}
 

@@ -175,6 +175,7 @@ static u64 count_repeats(const struct x86_round *round, bool *has_vectors)
 /* What a count is made of, once the rounding in it has been undone */
 struct count {
 	const struct x86_dataflow *flow;
+	int loop;
 	/* The count is @sum divided by @divisor. */
 	struct x86_sum sum;
 	s64 divisor;
@@ -200,8 +201,18 @@ static bool is_rounding(const struct x86_unknown *unknown)
 		unknown->origin == X86_FROM_REMAINDER) && unknown->divisor <= MAX_DIVISOR;
 }
 
+/* The counter of an earlier loop stands for the elements which that loop has done. */
+static bool counts_earlier_loop(const struct count *count, const struct x86_unknown *unknown)
+{
+	const struct x86_loops *nest = count->flow->loops;
+
+	return unknown->origin == X86_FROM_ROUND &&
+	       !x86_loops__has_block(nest, nest->of_block[unknown->block],
+				     nest->loops[count->loop].header);
+}
+
 /* Does @sum have a rounded number that @other lacks? */
-static bool adds_rounding(const struct x86_dataflow *flow, const struct x86_sum *sum,
+static bool adds_rounding(const struct count *count, const struct x86_sum *sum,
 			  const struct x86_sum *other, int depth)
 {
 	struct x86_sum difference = *sum, none = x86_sum__of_constant(0);
@@ -210,21 +221,19 @@ static bool adds_rounding(const struct x86_dataflow *flow, const struct x86_sum 
 		return false;
 
 	x86_sum__for_each_term(&difference, term) {
-		const struct x86_unknown *unknown = x86_dataflow__unknown(flow, term->unknown);
+		const struct x86_unknown *unknown =
+			x86_dataflow__unknown(count->flow, term->unknown);
 		bool is_own = false;
 
 		x86_sum__for_each_term(sum, own)
 			is_own |= own->unknown == term->unknown;
 		if (!is_own)
 			continue;
-		/*
-		 * The counter of an earlier loop stands for the elements which that loop has done.
-		 */
-		if (is_rounding(unknown) || unknown->origin == X86_FROM_ROUND)
+		if (is_rounding(unknown) || counts_earlier_loop(count, unknown))
 			return true;
 		if (unknown->origin == X86_FROM_MERGE &&
-		    (adds_rounding(flow, &unknown->a, &none, depth - 1) ||
-		     adds_rounding(flow, &unknown->b, &none, depth - 1)))
+		    (adds_rounding(count, &unknown->a, &none, depth - 1) ||
+		     adds_rounding(count, &unknown->b, &none, depth - 1)))
 			return true;
 	}
 	return false;
@@ -275,8 +284,8 @@ static bool add_unknown(struct count *count, u32 number, s64 factor, s64 divisor
 		return add_rounded(count, unknown, factor, divisor, is_low_half, depth);
 
 	if (depth && unknown->origin == X86_FROM_MERGE) {
-		bool after_a = adds_rounding(count->flow, &unknown->a, &unknown->b, depth);
-		bool after_b = adds_rounding(count->flow, &unknown->b, &unknown->a, depth);
+		bool after_a = adds_rounding(count, &unknown->a, &unknown->b, depth);
+		bool after_b = adds_rounding(count, &unknown->b, &unknown->a, depth);
 
 		count->has_merge = true;
 		/*
@@ -314,7 +323,7 @@ static bool count_rounds(struct count *count, const struct x86_round *round, boo
 	s64 step = counter->advance.constant;
 	struct x86_sum more = x86_sum__of_constant(!counter->is_at_top);
 
-	*count = (struct count) { .flow = round->flow, .divisor = 1, .of_rest = of_rest };
+	*count = (struct count) { round->flow, round->loop, .divisor = 1, .of_rest = of_rest };
 	return round->is_counted && !counter->advance.nr &&
 	       llabs(step) <= MAX_DIVISOR * MAX_DIVISOR &&
 	       add_unrounded(count, &counter->first, step < 0 ? 1 : -1, llabs(step), false,

@@ -8,6 +8,24 @@
 
 #include "image.h"
 
+static void add_segment(struct x86_image *image, u64 address, u64 offset, u64 size,
+			bool is_executable)
+{
+	if (offset >= image->size)
+		return;
+
+	image->segments[image->nr_segments++] = (struct x86_segment) {
+		.code = {
+			.bytes	   = image->bytes + offset,
+			.address   = address,
+			.size	   = min(size, image->size - offset),
+			.is_64_bit = image->is_64_bit,
+		},
+		.offset	       = offset,
+		.is_executable = is_executable,
+	};
+}
+
 static bool list_segments(struct x86_image *image)
 {
 	GElf_Phdr header;
@@ -20,41 +38,67 @@ static bool list_segments(struct x86_image *image)
 		return false;
 
 	for (size_t i = 0; i < nr && gelf_getphdr(image->elf, i, &header); i++) {
-		if (header.p_type != PT_LOAD || header.p_offset >= image->size)
-			continue;
-
-		image->segments[image->nr_segments++] = (struct x86_segment) {
-			.code = {
-				.bytes	   = image->bytes + header.p_offset,
-				.address   = header.p_vaddr,
-				.size	   = min(header.p_filesz, image->size - header.p_offset),
-				.is_64_bit = image->is_64_bit,
-			},
-			.offset	       = header.p_offset,
-			.is_executable = header.p_flags & PF_X,
-		};
+		if (header.p_type == PT_LOAD)
+			add_segment(image, header.p_vaddr, header.p_offset, header.p_filesz,
+				    header.p_flags & PF_X);
 	}
+	return true;
+}
+
+/* A JIT's object has no segments, but each of its sections has an address. */
+static bool list_sections(struct x86_image *image)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	size_t nr;
+
+	if (elf_getshdrnum(image->elf, &nr))
+		return false;
+	image->segments = calloc(nr + 1, sizeof(*image->segments));
+	if (!image->segments)
+		return false;
+
+	while ((section = elf_nextscn(image->elf, section)) && gelf_getshdr(section, &header)) {
+		if (header.sh_addr && header.sh_type != SHT_NOBITS)
+			add_segment(image, header.sh_addr, header.sh_offset, header.sh_size,
+				    header.sh_flags & SHF_EXECINSTR);
+	}
+	return true;
+}
+
+static bool open_elf(struct x86_image *image, Elf *elf, bool (*list)(struct x86_image *image))
+{
+	GElf_Ehdr header;
+
+	*image = (struct x86_image) { .elf = elf };
+	if (gelf_getehdr(elf, &header) &&
+	    (header.e_machine == EM_X86_64 || header.e_machine == EM_386)) {
+		image->is_64_bit = header.e_machine == EM_X86_64;
+		image->bytes = (const u8 *)elf_rawfile(elf, &image->size);
+	}
+	if (!image->bytes || !list(image)) {
+		x86_image__close(image);
+		return false;
+	}
+
+	image->cfi = dwarf_getcfi_elf(elf);
 	return true;
 }
 
 bool x86_image__open(struct x86_image *image, int fd)
 {
-	GElf_Ehdr header;
+	Elf *elf;
 
 	elf_version(EV_CURRENT);
-	*image = (struct x86_image) { .elf = elf_begin(fd, ELF_C_READ_MMAP, NULL) };
-	if (gelf_getehdr(image->elf, &header) && !elf_cntl(image->elf, ELF_C_FDREAD) &&
-	    (header.e_machine == EM_X86_64 || header.e_machine == EM_386)) {
-		image->is_64_bit = header.e_machine == EM_X86_64;
-		image->bytes = (const u8 *)elf_rawfile(image->elf, &image->size);
-	}
-	if (!image->bytes || !list_segments(image)) {
-		x86_image__close(image);
-		return false;
-	}
+	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	elf_cntl(elf, ELF_C_FDREAD);
+	return open_elf(image, elf, list_segments);
+}
 
-	image->cfi = dwarf_getcfi_elf(image->elf);
-	return true;
+bool x86_image__open_memory(struct x86_image *image, void *bytes, size_t size)
+{
+	elf_version(EV_CURRENT);
+	return open_elf(image, elf_memory(bytes, size), list_sections);
 }
 
 void x86_image__close(struct x86_image *image)
@@ -101,12 +145,22 @@ static int open_debug_file(Dwfl_Module *module, void **data, const char *name, D
 	return open(given, O_RDONLY | O_CLOEXEC);
 }
 
+/* libdwfl relocates an object's DWARF, and asks only about the sections that have no address. */
+static int no_address(Dwfl_Module *module __maybe_unused, void **data __maybe_unused,
+		      const char *name __maybe_unused, Dwarf_Addr base __maybe_unused,
+		      const char *section __maybe_unused, GElf_Word index __maybe_unused,
+		      const GElf_Shdr *header __maybe_unused, Dwarf_Addr *address)
+{
+	*address = 0;
+	return 0;
+}
+
 Dwarf *x86_image__find_dwarf(struct x86_image *image, const char *path, const char *debug_path)
 {
 	static const Dwfl_Callbacks callbacks = {
 		.find_elf	 = share_elf,
 		.find_debuginfo	 = open_debug_file,
-		.section_address = dwfl_offline_section_address,
+		.section_address = no_address,
 	};
 	struct dwarf_search search = { image, debug_path };
 	Dwfl_Module *module;

@@ -27,11 +27,16 @@ struct x86_table {
 	bool is_filled;
 };
 
+/* The runtime that has generated some code */
+enum x86_runtime { X86_NO_RUNTIME, X86_NUMBA, X86_JULIA, X86_HOTSPOT, X86_V8 };
+
 struct x86_image {
 	Elf *elf;
 	const u8 *bytes;
 	size_t size;
 	bool is_64_bit;
+	/* The file does not show this, so its user sets it. */
+	enum x86_runtime runtime;
 	struct x86_segment *segments;
 	size_t nr_segments;
 	/* These belong to symbols.c, bounds.c and linkage.c. */
@@ -48,6 +53,8 @@ struct x86_image {
  * still be used. The caller may close @fd afterwards.
  */
 bool x86_image__open(struct x86_image *image, int fd);
+/* The same for an object that a JIT has loaded. Its @bytes must stay, and may be changed. */
+bool x86_image__open_memory(struct x86_image *image, void *bytes, size_t size);
 void x86_image__close(struct x86_image *image);
 /*
  * Load the file's DWARF, or that of its debug file, whose symbols then count too.

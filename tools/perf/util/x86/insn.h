@@ -8,6 +8,7 @@
 
 #include "vector.h"
 
+#define X86_CACHE_LINE		64
 #define X86_MAX_INSN_SIZE	15
 #define X86_INSN_TEXT_LEN	96
 #define X86_BREAKPOINT		0xcc

@@ -8,6 +8,18 @@
 /* How many labels without a size, and aliases, a function may have within it */
 #define MAX_INNER_LABELS	64
 
+/* In an object that was not linked, such as a JIT's, a symbol counts from its section. */
+static u64 address_of(Elf *elf, const GElf_Sym *symbol)
+{
+	GElf_Shdr section;
+	GElf_Ehdr header;
+
+	if (gelf_getehdr(elf, &header) && header.e_type == ET_REL &&
+	    gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &section))
+		return section.sh_addr + symbol->st_value;
+	return symbol->st_value;
+}
+
 static void add_symbols(struct x86_table *table, Elf *elf, unsigned int type)
 {
 	GElf_Shdr header;
@@ -31,7 +43,7 @@ static void add_symbols(struct x86_table *table, Elf *elf, unsigned int type)
 			continue;
 
 		rows[table->nr++] = (struct x86_symbol) {
-			.address    = symbol.st_value,
+			.address    = address_of(elf, &symbol),
 			.size	    = symbol.st_size,
 			.name	    = name,
 			.type	    = GELF_ST_TYPE(symbol.st_info),

@@ -18,6 +18,7 @@
 #include "places.h"
 #include "signals.h"
 #include "step.h"
+#include "stop.h"
 
 #define MAX_HITS		4096
 #define MAX_SILENT_HITS		64
@@ -105,6 +106,7 @@ static void load(struct hit *hit, u32 value, u32 own)
 	 * read, perhaps without a breakpoint. So keep the program's own masks.
 	 */
 	if (hit->watch->kind == WATCH_FLAGS) {
+		task->paused = 0;
 		trap_mxcsr__arm(hit->run, task, (value & ~masks) | (own & masks));
 		return;
 	}
@@ -189,10 +191,13 @@ static struct trap_step run_and_check(struct hit *hit)
 	}
 
 	raised &= hit->run->result.watched;
-	if (raised) {
-		trap_stack__unwind(&stack, hit->task, &hit->before.regs);
-		trap_places__count(hit->run, hit->task, &hit->before, &stack, raised);
-	}
+	if (!raised)
+		return step;
+
+	trap_stack__unwind(&stack, hit->task, &hit->before.regs);
+	if (trap_places__count(hit->run, hit->task, &hit->before, &stack, raised) &&
+	    trap_run__awaits_stop(hit->run) && !step.status)
+		trap_stop__begin(hit->run, hit->task, &hit->before);
 	return step;
 }
 
@@ -282,6 +287,29 @@ bool trap_breakpoints__hit(struct trap_run *run, struct trap_task *task, const s
 	if (info->si_code <= 0)
 		trap_signals__requeue(task, SIGTRAP);
 	return true;
+}
+
+void trap_breakpoints__watch_flags(struct trap_task *task)
+{
+	struct trap_space *space = task->process->space;
+	struct x86_insn insn;
+
+	if (space->watches_flags || !space->is_watched)
+		return;
+
+	space->watches_flags = true;
+	for (size_t i = 0; i < space->nr_mappings; i++) {
+		const struct trap_mapping *mapping = &space->mappings[i];
+
+		for (size_t j = 0; j < mapping->file->nr_watches; j++) {
+			const struct trap_watch *watch = &mapping->file->watches[j];
+
+			if (watch->kind == WATCH_FLAGS &&
+			    x86_image__decode(&mapping->file->image, watch->address, &insn) &&
+			    writes_mxcsr(&insn))
+				trap_code__set_breakpoint(task, mapping, watch, true);
+		}
+	}
 }
 
 void trap_breakpoints__watch_writes_again(struct trap_task *task)

@@ -16,6 +16,7 @@
 #include "../../x86/search.h"
 #include "code.h"
 #include "mxcsr.h"
+#include "runtime.h"
 
 #define USER32_CS		0x23
 /* More generated code than this is not searched, but counts as a gap at once. */
@@ -119,6 +120,7 @@ static void add_region(struct trap_run *run, struct trap_task *task, const struc
 {
 	struct trap_file *file = NULL;
 
+	trap_runtime__map(task, region->path);
 	/* A breakpoint in a shared mapping would be written to the file. */
 	if (link && !region->is_shared)
 		file = trap_file__get(link, region->path);
@@ -301,6 +303,7 @@ void trap_code__stop_watching(struct trap_run *run, struct trap_task *task, enum
 	pr_debug("perf simd trap: no longer watching process %d\n", task->process->pid);
 	trap_code__add_unseen(run, task, why);
 	space->is_watched = false;
+	trap_runtime__unmask_in_java(run, task, /*exceptions=*/0);
 	for (size_t i = 0; i < space->nr_mappings; i++) {
 		const struct trap_mapping *mapping = &space->mappings[i];
 

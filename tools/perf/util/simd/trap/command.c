@@ -22,10 +22,12 @@
 #include "../../../ui/ui.h"
 #include "../../debug.h"
 #include "../../time-utils.h"
+#include "../jit/environment.h"
 #include "calls.h"
 #include "command.h"
 #include "filter.h"
 #include "output.h"
+#include "stop.h"
 #include "tracer.h"
 
 #define POLL_NS		(5 * NSEC_PER_MSEC)
@@ -124,9 +126,10 @@ static __noreturn void become_program(struct session *session, int traced)
 	if (read(traced, &go, 1) != 1)
 		_exit(CANNOT_TRAP);
 
-	restore_environment();
 	sigaction(SIGCHLD, &session->on_child, NULL);
-	trap_filter__install();
+	/* The filter's calls would fail once the program has no tracer. All calls stop instead. */
+	if (!session->command->stop)
+		trap_filter__install();
 	sigprocmask(SIG_SETMASK, &initial_sigmask, NULL);
 	execvp(argv[0], (char **)argv);
 	pr_err("perf simd trap: cannot run %s: %m\n", argv[0]);
@@ -136,6 +139,10 @@ static __noreturn void become_program(struct session *session, int traced)
 static bool start_program(struct session *session)
 {
 	int traced[2];
+
+	restore_environment();
+	if (session->command->jit)
+		jit_environment__set(session->command->argv);
 
 	session->program = pipe2(traced, O_CLOEXEC) ? -1 : fork();
 	if (!session->program) {
@@ -209,14 +216,31 @@ static int write_report(struct session *session, int status)
 	return status;
 }
 
+static void hand_over(const struct trap_stop *stop)
+{
+	/* The kernel hangs up a stopped process unless its group has a parent in another group. */
+	setpgid(0, 0);
+
+	fprintf(stderr, "\nProcess %d is stopped before the instruction that makes the bad number.\n",
+		stop->pid);
+	fprintf(stderr, "    To look at it:    gdb -p %d\n", stop->tid);
+	fprintf(stderr, "    To let it go on:  kill -CONT %d\n", stop->pid);
+	if (stop->may_trap)
+		fputs("It may have saved MXCSR with the exceptions unmasked. If it loads that copy, its next exception is a SIGFPE.\n",
+		      stderr);
+}
+
 static void finish(struct session *session, int status)
 {
 	struct trap_run *run = &session->run;
-	struct outcome outcome = { .tracer_stays = simd_table__size(&run->tasks) };
+	bool is_stopped = trap_stop__is_done(run);
+	struct outcome outcome = { .tracer_stays = is_stopped || simd_table__size(&run->tasks) };
 
-	if (outcome.tracer_stays)
+	if (outcome.tracer_stays && !is_stopped)
 		trap_result__add_gap(&run->result, GAP_OUTLIVED);
 	outcome.status = write_report(session, status);
+	if (is_stopped)
+		hand_over(&run->stop);
 
 	run->has_ended = true;
 	session->program = 0;
@@ -239,6 +263,8 @@ static __noreturn void become_tracer(struct session *session)
 	while ((tid = trap_tracer__handle_next(run, &status)) >= 0) {
 		if (tid && tid == session->program && !WIFSTOPPED(status))
 			finish(session, status);
+		else if (!run->has_ended && trap_stop__is_done(run))
+			finish(session, W_EXITCODE(0, 0));
 		if (run->has_news && !run->has_ended)
 			run->has_news = !trap_output__draft(&session->output, &run->result);
 
@@ -292,6 +318,7 @@ int trap_command__run(const struct trap_command *command)
 	sigset_t all;
 
 	session.run.result.watched = command->watched;
+	session.run.wants_stop = command->stop;
 	INIT_LIST_HEAD(&session.run.result.places);
 	INIT_LIST_HEAD(&session.run.timed_calls);
 

@@ -16,6 +16,10 @@ struct trap_command {
 	bool json;
 	/* End with status 2 if anything has trapped. */
 	bool fail;
+	/* Leave the program stopped at its first bad number. */
+	bool stop;
+	/* Set the variables that make runtimes tell of their code. */
+	bool jit;
 };
 
 /* Return perf's status. If the command dies of a signal, so does perf. */

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 #include <linux/kernel.h>
+#include <linux/sizes.h>
 #include <sys/ptrace.h>
 #include <sys/uio.h>
 
@@ -22,6 +23,22 @@ static void read_xsave(struct trap_task *task, u8 xsave[TRAP_XSAVE_SIZE])
 void trap_state__read_vectors(struct trap_state *state, struct trap_task *task)
 {
 	read_xsave(task, state->xsave);
+}
+
+/* ptrace sets only the whole state. No float instruction changes what is behind the vectors. */
+void trap_state__restore(const struct trap_state *state, struct trap_task *task)
+{
+	static u8 whole[SZ_64K];
+	struct iovec buffer = { whole, sizeof(whole) };
+
+	trap_task__set_regs(task, &state->regs);
+	if (ptrace(PTRACE_GETREGSET, task->tid, (long)NT_X86_XSTATE, &buffer)) {
+		ptrace(PTRACE_SETFPREGS, task->tid, 0L, state->xsave);
+		return;
+	}
+
+	memcpy(whole, state->xsave, min(buffer.iov_len, sizeof(state->xsave)));
+	ptrace(PTRACE_SETREGSET, task->tid, (long)NT_X86_XSTATE, &buffer);
 }
 
 /* Copy register @nr of a component. ptrace gives a component that is not in use as zeros. */
@@ -72,7 +89,7 @@ static bool get_memory(struct trap_task *task, const struct x86_insn *insn,
 	return true;
 }
 
-static bool decode(struct trap_task *task, u64 address, struct x86_insn *insn)
+bool trap_task__decode(struct trap_task *task, u64 address, struct x86_insn *insn)
 {
 	struct trap_space *space = task->process->space;
 	const struct trap_mapping *mapping = trap_space__mapping_at(space, address);
@@ -100,7 +117,7 @@ void trap_execution__read(struct trap_execution *execution, struct trap_task *ta
 	u8 after[TRAP_XSAVE_SIZE];
 
 	*execution = (struct trap_execution) { .active = ~0ULL };
-	if (!decode(task, before->regs.rip, &execution->insn))
+	if (!trap_task__decode(task, before->regs.rip, &execution->insn))
 		return;
 
 	operands->use = execution->insn.vector;

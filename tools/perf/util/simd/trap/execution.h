@@ -16,6 +16,10 @@ struct trap_state {
 
 /* Read the vector registers. The caller fills in the general ones. */
 void trap_state__read_vectors(struct trap_state *state, struct trap_task *task);
+/* Give the task these registers again. */
+void trap_state__restore(const struct trap_state *state, struct trap_task *task);
+/* Decode the instruction at @address, as it is without any breakpoint. */
+bool trap_task__decode(struct trap_task *task, u64 address, struct x86_insn *insn);
 /* The task has just run the instruction that @before is at. Get its inputs and its result. */
 void trap_execution__read(struct trap_execution *execution, struct trap_task *task,
 			  const struct trap_state *before);

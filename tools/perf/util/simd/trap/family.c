@@ -7,6 +7,7 @@
 #include <sys/ptrace.h>
 
 #include "../../debug.h"
+#include "../jit/process.h"
 #include "calls.h"
 #include "family.h"
 
@@ -48,6 +49,7 @@ static void start_process(struct trap_task *task, const struct trap_process *mod
 
 	process->pid = task->tid;
 	process->space = or_die(space);
+	process->is_stopping = false;
 	INIT_LIST_HEAD(&process->threads);
 	join(task, process);
 }
@@ -78,6 +80,8 @@ static void inherit(struct trap_task *child, const struct trap_task *parent, boo
 	else
 		space = trap_space__copy(space);
 	start_process(child, parent->process, space);
+	if (!shares_memory && parent->process->space->jit)
+		space->jit = jit_process__fork(parent->process->space->jit, child->tid);
 	child->is_new_process = true;
 }
 
@@ -174,6 +178,9 @@ void trap_family__remove(struct trap_run *run, pid_t tid)
 			keep_for_orphan(task);
 		list_del(&task->sibling);
 		if (list_empty(&process->threads)) {
+			/* The space may be kept for an orphan, but node's logs must go now. */
+			if (process->space->jit && process->space->jit->memory.pid == process->pid)
+				jit_process__end(process->space->jit);
 			trap_space__put(process->space);
 			free(process);
 		}

@@ -125,7 +125,7 @@ static void describe(struct trap_instruction *instruction, const struct trap *tr
 	trap->run->has_news = true;
 }
 
-static bool count_instruction(struct trap_place *place, const struct trap *trap)
+static struct trap_instruction *count_instruction(struct trap_place *place, const struct trap *trap)
 {
 	const struct trap_stack *stack = trap->stack;
 	struct trap_instruction *instruction;
@@ -133,7 +133,7 @@ static bool count_instruction(struct trap_place *place, const struct trap *trap)
 	instruction = simd_table__get(&trap->run->places, hash_address(trap->key, stack->frames),
 				      sizeof(*instruction));
 	if (!instruction)
-		return false;
+		return NULL;
 
 	if (!instruction->count) {
 		instruction->innermost = stack->frames[0];
@@ -144,7 +144,7 @@ static bool count_instruction(struct trap_place *place, const struct trap *trap)
 	if (!instruction->count || instruction->excuse == EXCUSE_PADDING)
 		describe(instruction, trap);
 	instruction->count++;
-	return true;
+	return instruction;
 }
 
 static void count_path(struct trap_place *place, const struct trap *trap)
@@ -169,26 +169,31 @@ static void count_path(struct trap_place *place, const struct trap *trap)
 	place->nr_paths++;
 }
 
-void trap_places__count(struct trap_run *run, struct trap_task *task,
+bool trap_places__count(struct trap_run *run, struct trap_task *task,
 			const struct trap_state *before, const struct trap_stack *stack,
 			u32 exceptions)
 {
 	struct trap trap = { run, task, before, stack, INVALID, 0 };
+	bool is_bad = false;
 
-	run->result.has_unknown_python |= stack->has_unknown_python;
+	run->result.unknowns |= stack->unknowns;
 	for (; trap.exception < NR_EXCEPTIONS; trap.exception++) {
+		struct trap_instruction *instruction;
 		struct trap_place *place;
 
 		if (!(exceptions & BIT(trap.exception)))
 			continue;
 
 		place = get_place(&trap);
-		if (!place || !count_instruction(place, &trap)) {
+		instruction = place ? count_instruction(place, &trap) : NULL;
+		if (!instruction) {
 			trap_result__add_gap(&run->result, GAP_NO_MEMORY);
 			continue;
 		}
 		count_path(place, &trap);
 		if (!place->count++)
 			list_add_tail(&place->node, &run->result.places);
+		is_bad |= instruction->excuse == EXCUSE_NONE;
 	}
+	return is_bad;
 }

@@ -6,8 +6,11 @@
 #include "execution.h"
 #include "stack.h"
 
-/* The task has just run the instruction that @before is at, which has raised @exceptions. */
-void trap_places__count(struct trap_run *run, struct trap_task *task,
+/*
+ * The task has just run the instruction that @before is at, which has raised @exceptions.
+ * Return true unless all of them are harmless there.
+ */
+bool trap_places__count(struct trap_run *run, struct trap_task *task,
 			const struct trap_state *before, const struct trap_stack *stack,
 			u32 exceptions);
 

@@ -7,6 +7,7 @@
 
 #include "../../json-output.h"
 #include "../../xregs/state-keys.h"
+#include "../jit/environment.h"
 #include "print.h"
 
 #define NOTE_LEN		1024
@@ -17,7 +18,10 @@
 #define SHOWN_CALLERS		8
 
 /* The notes that follow those of the gaps */
-enum { NOTE_MISSED = NR_GAPS, NOTE_WITHHELD, NOTE_PYTHON, NOTE_X87, NR_NOTES };
+enum {
+	NOTE_MISSED = NR_GAPS, NOTE_WITHHELD, NOTE_PYTHON, NOTE_JAVA, NOTE_GENERATED, NOTE_X87,
+	NR_NOTES
+};
 
 static const char * const exception_names[NR_EXCEPTIONS] = EXCEPTION_NAMES;
 
@@ -49,6 +53,8 @@ static const char *format_gap(const struct trap_result *result, enum trap_gap ga
 		[GAP_GENERATED_CODE] = "The program has generated code, which can mask exceptions unseen. They would then not trap.",
 		[GAP_UNWATCHED] = "A 32-bit program ran, or one that lets nobody read its memory, and was not watched.",
 		[GAP_SANDBOX] = "A program has a seccomp filter and its own action for SIGFPE or SIGTRAP. Watching it could have killed it, so it was not watched from then on.",
+		[GAP_UNKNOWN_JVM] = "This JVM lacks a symbol that the tracer needs, so it masks the exceptions in Java code. Most of them are missed.",
+		[GAP_STOPPED] = "The program was stopped at its first bad number, and not watched from there on.",
 		[GAP_OUTLIVED] = "The command has left processes running, and their later exceptions are not reported.",
 		[GAP_UNFINISHED] = "The command had not ended when this was written.",
 		[GAP_NO_MEMORY] = "perf ran out of memory, and could not keep all places.",
@@ -87,8 +93,12 @@ static const char *format_note(const struct trap_result *result, int nr, char te
 			  flags);
 		return text;
 	}
-	if (nr == NOTE_PYTHON && result->has_unknown_python)
+	if (nr == NOTE_PYTHON && (result->unknowns & UNKNOWN_PYTHON))
 		return "Only CPython 3.11 to 3.14 with a GIL can be read, so the places are in C.";
+	if (nr == NOTE_JAVA && (result->unknowns & UNKNOWN_JAVA))
+		return jit_environment__java_hint();
+	if (nr == NOTE_GENERATED && (result->unknowns & UNKNOWN_GENERATED))
+		return "Some generated code has no name. perf knows that of numba, and unless --no-jit is given, that of Julia, the JVM and node.";
 	if (nr == NOTE_X87 && result->missed_in_x87) {
 		mxcsr__format_flags(result->missed_in_x87, flags);
 		scnprintf(text, NOTE_LEN, "x87 code, such as that for long double, raised %s. x87 is not watched, so the place is unknown.",
@@ -237,6 +247,9 @@ void trap_result__fprintf(const struct trap_result *result, FILE *fp)
 			fprintf(fp, ", in rank %d", place->rank);
 		fputc('\n', fp);
 		fprintf_instructions(place, fp);
+		if (place->frame.is_in_runtime)
+			fputs("    That is the runtime's interpreter or other code of its own, which has no line of your program.\n",
+			      fp);
 		fprintf_paths(place, fp);
 		fputc('\n', fp);
 	}
@@ -331,6 +344,8 @@ static void put_place(FILE *fp, const struct trap_place *place)
 	output_json_key_string(fp, false, 3, "exception", exception_names[place->exception]);
 	output_json_key_format(fp, true, 3, "count", "%" PRIu64, place->count);
 	put_frame(fp, true, 3, &place->frame);
+	output_json_key_format(fp, true, 3, "in_runtime", "%s",
+			       place->frame.is_in_runtime ? "true" : "false");
 	put_instruction(fp, 3, main_instruction(place));
 	put_callers(fp, 3, list_first_entry_or_null(&place->paths, struct trap_path, node));
 

@@ -20,6 +20,8 @@ struct trap_frame {
 	struct simd_line line;
 	/* As objdump shows it */
 	u64 address;
+	/* It is in a runtime's interpreter or other machinery, which has no line of the program. */
+	bool is_in_runtime;
 };
 
 /* One execution of an instruction */
@@ -89,10 +91,19 @@ enum trap_gap {
 	GAP_SILENT_INSTRUCTIONS,
 	GAP_UNWATCHED,
 	GAP_SANDBOX,
+	GAP_UNKNOWN_JVM,
+	GAP_STOPPED,
 	GAP_OUTLIVED,
 	GAP_UNFINISHED,
 	GAP_NO_MEMORY,
 	NR_GAPS
+};
+
+/* Why a stack lacks the program's own frames. These are bits. */
+enum trap_unknown {
+	UNKNOWN_PYTHON	  = 1,
+	UNKNOWN_JAVA	  = 2,
+	UNKNOWN_GENERATED = 4,
 };
 
 struct trap_result {
@@ -111,7 +122,8 @@ struct trap_result {
 	u32 withheld;
 	/* Some process has been watched, for some of its time. */
 	bool has_watched;
-	bool has_unknown_python;
+	/* Some place lacks its names for one of these reasons. */
+	u32 unknowns;
 };
 
 static inline void trap_result__add_gap(struct trap_result *result, enum trap_gap gap)

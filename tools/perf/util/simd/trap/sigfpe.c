@@ -9,9 +9,11 @@
 #include "breakpoints.h"
 #include "mxcsr.h"
 #include "places.h"
+#include "runtime.h"
 #include "sigfpe.h"
 #include "signals.h"
 #include "step.h"
+#include "stop.h"
 
 /* An exception may trap this often in quick succession, and from then on once in each period. */
 #define FREE_TRAPS	4096
@@ -84,18 +86,29 @@ static bool is_in_feraiseexcept(const struct trap_run *run, const struct trap_st
 	return false;
 }
 
-static void count(struct trap_run *run, struct trap_task *task, const struct trap_state *before,
+/* Return whether the instruction has made a bad number. */
+static bool count(struct trap_run *run, struct trap_task *task, const struct trap_state *before,
 		  u32 raised)
 {
 	struct trap_stack stack;
 
-	if (run->has_ended)
-		return;
+	if (run->has_ended || trap_runtime__tests_type(task, before->regs.rip))
+		return false;
 
 	run->result.withheld |= raised & task->doubted;
 	trap_stack__unwind(&stack, task, &before->regs);
-	if (!is_in_feraiseexcept(run, &stack, raised))
-		trap_places__count(run, task, before, &stack, raised);
+	return !is_in_feraiseexcept(run, &stack, raised) &&
+	       trap_places__count(run, task, before, &stack, raised);
+}
+
+static void pause_floods(struct trap_run *run, struct trap_task *task, u32 raised)
+{
+	/* A trap that has raised nothing was for an exact tiny result. */
+	task->paused |= floods(raised ?: BIT(UNDERFLOW)) & run->result.watched;
+	if (task->paused) {
+		trap_result__add_gap(&run->result, GAP_FLOOD);
+		trap_breakpoints__watch_flags(task);
+	}
 }
 
 static bool is_fault(struct trap_task *task, int status)
@@ -113,7 +126,7 @@ enum trap_sigfpe_outcome trap_sigfpe__handle(struct trap_run *run, struct trap_t
 	struct trap_step step;
 	size_t known = simd_table__size(&run->places);
 	u32 own, flags, raised;
-	bool is_own;
+	bool is_own, is_bad;
 
 	*status = 0;
 	if (!task->process->space->was_watched || info->si_code == FPE_INTDIV ||
@@ -141,22 +154,21 @@ enum trap_sigfpe_outcome trap_sigfpe__handle(struct trap_run *run, struct trap_t
 
 	own = trap_mxcsr__read(task);
 	raised = own & run->result.watched;
-	if (raised)
-		count(run, task, &before, raised);
+	is_bad = raised && count(run, task, &before, raised);
+	if (is_bad && trap_run__awaits_stop(run) && (is_own || !step.status)) {
+		trap_mxcsr__arm(run, task, own | flags);
+		trap_stop__begin(run, task, &before);
+		return SIGFPE_HANDLED;
+	}
 
 	/*
 	 * A loop that restores a saved MXCSR has undone the pause, and would do so in each round.
 	 */
 	if (raised & task->paused)
 		trap_breakpoints__watch_writes_again(task);
-	/*
-	 * A trap that tells something new is no part of a flood. One that has raised nothing was
-	 * for an exact tiny result.
-	 */
+	/* A trap that tells something new is no part of a flood. */
 	if (step.has_run && simd_table__size(&run->places) == known)
-		task->paused |= floods(raised ?: BIT(UNDERFLOW)) & run->result.watched;
-	if (task->paused)
-		trap_result__add_gap(&run->result, GAP_FLOOD);
+		pause_floods(run, task, raised);
 
 	trap_mxcsr__arm(run, task, own | flags);
 	if (is_own)

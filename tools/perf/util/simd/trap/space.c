@@ -7,6 +7,7 @@
 #include <linux/string.h>
 #include <linux/zalloc.h>
 
+#include "../jit/process.h"
 #include "space.h"
 
 /* Only the space that was used last has its memory open, so file descriptors cannot run out. */
@@ -68,6 +69,7 @@ struct trap_space *trap_space__copy(const struct trap_space *space)
 	copy->users = 1;
 	copy->hits = (struct simd_table) { };
 	copy->all_hits = 0;
+	copy->jit = NULL;
 	copy->mappings = calloc(space->nr_mappings + 1, sizeof(*space->mappings));
 	if (!copy->mappings) {
 		free(copy);
@@ -85,6 +87,7 @@ void trap_space__put(struct trap_space *space)
 
 	if (opened.space == space)
 		close_memory();
+	jit_process__delete(space->jit);
 	simd_table__exit(&space->hits);
 	free(space->mappings);
 	free(space);

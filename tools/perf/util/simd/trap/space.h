@@ -33,6 +33,12 @@ struct trap_space {
 	bool has_unseen_reads, has_unseen_writes;
 	/* A copy of MXCSR may exist in which the tracer has unmasked these exceptions. */
 	u32 leaked;
+	/* A flood has begun, so the functions that clear the flags have got breakpoints. */
+	bool watches_flags;
+
+	/* Its runtime, or NULL. For a JVM, the address of the MXCSR that it gives to Java code. */
+	struct jit_process *jit;
+	u64 java_mxcsr;
 };
 
 /* These two return NULL if memory is short. */

@@ -8,7 +8,9 @@
 #include "../../x86/bounds.h"
 #include "../../x86/libm.h"
 #include "../../x86/unwind.h"
+#include "../jit/names.h"
 #include "python.h"
+#include "runtime.h"
 #include "stack.h"
 
 /* How deep a call may go into Python's packages, and still have all its callers */
@@ -16,6 +18,9 @@
 
 /* How many calls deep a stack is followed, of which the first may all be in libraries */
 #define MAX_CALLS	(2 * TRAP_MAX_CALLERS)
+
+/* The dso of generated code */
+#define GENERATED	"[JIT]"
 
 /* What is known of one address of a file. It is looked up once, and kept with the file. */
 struct point {
@@ -31,7 +36,8 @@ struct point {
 static bool is_library(const struct trap_file *file, const struct simd_frame *frame,
 		       const char *symbol)
 {
-	if (file->is_libm || strstarts(file->name, "libgcc_s."))
+	/* sys.so is Julia's standard library. */
+	if (file->is_libm || strstarts(file->name, "libgcc_s.") || !strcmp(file->name, "sys.so"))
 		return true;
 	/* musl has its mathematics in libc, and a static program has them in itself. */
 	if (!frame->line.file)
@@ -39,7 +45,7 @@ static bool is_library(const struct trap_file *file, const struct simd_frame *fr
 	return frame->line.is_library;
 }
 
-static struct point *look_up(struct trap_file *file, u64 address)
+static struct point *look_up(struct trap_file *file, u64 address, bool is_runtime)
 {
 	struct x86_function function = { .name = "" };
 	struct simd_frame frames[SIMD_MAX_INLINED];
@@ -69,7 +75,7 @@ static struct point *look_up(struct trap_file *file, u64 address)
 	for (int i = 0; i < nr; i++) {
 		point->frames[i] = (struct trap_frame) {
 			frames[i].function ?: simd_text__intern("[unknown]"), file->name,
-			frames[i].line, address
+			frames[i].line, address, is_runtime
 		};
 		if (point->nr_of_library == i && is_library(file, &frames[i], function.name))
 			point->nr_of_library++;
@@ -81,10 +87,15 @@ static const struct point *point_at(struct trap_space *space, u64 ip)
 {
 	const struct trap_mapping *mapping = trap_space__mapping_at(space, ip);
 	u64 address = mapping ? trap_mapping__to_file(mapping, ip) : X86_NOT_LOADED;
+	const struct point *point;
 
 	if (address == X86_NOT_LOADED)
 		return NULL;
-	return simd_table__find(&mapping->file->points, address) ?: look_up(mapping->file, address);
+
+	point = simd_table__find(&mapping->file->points, address);
+	if (point)
+		return point;
+	return look_up(mapping->file, address, trap_runtime__is_file(space, mapping->file));
 }
 
 /* A part of the stack, as most frames lie close together */
@@ -116,33 +127,102 @@ static bool read_word(struct x86_stack *stack, u64 address, u64 *word)
 }
 
 /* Return false once the stack has all the frames that a report shows. */
-static bool add_frames(struct trap_stack *stack, const struct point *point)
+static bool add_frame(struct trap_stack *stack, const struct trap_frame *frame, bool is_of_library)
 {
-	for (int i = 0; i < point->nr_frames && stack->nr < TRAP_MAX_FRAMES; i++) {
-		if (stack->own < 0 && i >= point->nr_of_library)
-			stack->own = stack->nr;
-		stack->frames[stack->nr++] = point->frames[i];
+	/* A runtime's own frames between two functions of the program mean nothing to its user. */
+	if (frame->is_in_runtime && stack->own >= 0 && !stack->frames[stack->own].is_in_runtime)
+		return true;
 
-		/* The start-up code is of no interest. */
-		if (!strcmp(point->frames[i].function, "main") ||
-		    (stack->own >= 0 && stack->nr > stack->own + TRAP_MAX_CALLERS))
-			return false;
-	}
-	return stack->nr < TRAP_MAX_FRAMES;
+	if (stack->own < 0 && !is_of_library)
+		stack->own = stack->nr;
+	stack->frames[stack->nr++] = *frame;
+
+	/* The start-up code is of no interest. */
+	return strcmp(frame->function, "main") && stack->nr < TRAP_MAX_FRAMES &&
+	       (stack->own < 0 || stack->nr <= stack->own + TRAP_MAX_CALLERS);
 }
 
-static void add_generated_code(struct trap_stack *stack, u64 ip)
+static bool add_frames(struct trap_stack *stack, const struct point *point)
 {
-	if (stack->nr == TRAP_MAX_FRAMES)
-		return;
+	for (int i = 0; i < point->nr_frames; i++) {
+		if (!add_frame(stack, &point->frames[i], i < point->nr_of_library))
+			return false;
+	}
+	return true;
+}
 
-	if (stack->own < 0)
-		stack->own = stack->nr;
-	stack->frames[stack->nr++] = (struct trap_frame) {
+static bool add_generated_frames(struct trap_stack *stack, const struct jit_code *code, u64 ip)
+{
+	struct simd_frame frames[SIMD_MAX_INLINED];
+	int nr = jit_code__frames(code, ip, frames);
+
+	for (int i = 0; i < nr; i++) {
+		struct trap_frame frame = {
+			.function      = frames[i].function ?: simd_text__intern("[unknown]"),
+			.dso	       = simd_text__intern(GENERATED),
+			.line	       = frames[i].line,
+			.address       = ip,
+			.is_in_runtime = !jit_symbol__is_of_program(code->symbol, code->object),
+		};
+
+		if (!add_frame(stack, &frame,
+			       frame.line.is_library || strstarts(frame.function, "numba.")))
+			return false;
+	}
+	return true;
+}
+
+static void add_unknown_frame(struct trap_stack *stack, const struct trap_space *space, u64 ip)
+{
+	struct trap_frame frame = {
 		.function = simd_text__intern("[unknown]"),
-		.dso	  = simd_text__intern("[JIT]"),
+		.dso	  = simd_text__intern(GENERATED),
 		.address  = ip,
 	};
+
+	if (stack->own < 0 && space->jit && jit_process__is_silent_jvm(space->jit))
+		stack->unknowns |= UNKNOWN_JAVA;
+	else if (stack->own < 0)
+		stack->unknowns |= UNKNOWN_GENERATED;
+	add_frame(stack, &frame, /*is_of_library=*/false);
+}
+
+/* Add the frames at the IP in @regs, and turn @regs into the caller's. Return false at the end. */
+static bool add_call(struct trap_stack *stack, struct x86_regs *regs, struct window *window)
+{
+	struct trap_space *space = window->task->process->space;
+	u64 ip = regs->values[X86_IP];
+	const struct point *point = point_at(space, ip);
+	const struct jit_code *code;
+	Dwarf_Frame *rules = NULL;
+	bool goes_on;
+
+	if (point)
+		return add_frames(stack, point) &&
+		       x86_frame__unwind(point->rules, regs, &window->stack);
+
+	code = trap_runtime__code_at(window->task, ip, /*has_trapped=*/!stack->nr);
+	if (!code) {
+		add_unknown_frame(stack, space, ip);
+		return false;
+	}
+
+	/* The JVM and node give no call frame information, so any caller would be a guess. */
+	if (code->object)
+		rules = jit_debugger__frame(code, &space->jit->memory, ip);
+	goes_on = add_generated_frames(stack, code, ip) &&
+		  x86_frame__unwind(rules, regs, &window->stack);
+	free(rules);
+	return goes_on;
+}
+
+/* Is it the user's C with its lines, or a function that numba has compiled? */
+static bool is_own_code(const struct trap_frame *frame)
+{
+	if (frame->line.file)
+		return !frame->line.is_library;
+	return !strcmp(frame->dso, GENERATED) && !frame->is_in_runtime &&
+	       strcmp(frame->function, "[unknown]");
 }
 
 /* How many native frames to keep in a Python program: those up to the user's own C, if any. */
@@ -153,12 +233,11 @@ static int nr_before_python(const struct trap_stack *stack, bool *has_own_code)
 	while (nr < stack->nr && !trap_python__is_file(stack->frames[nr].dso))
 		nr++;
 
-	*has_own_code = stack->own < nr && stack->frames[stack->own].line.file &&
-			!stack->frames[stack->own].line.is_library;
+	*has_own_code = stack->own < nr && is_own_code(&stack->frames[stack->own]);
 	if (!*has_own_code)
 		return max(stack->own, 1);
 
-	while (!stack->frames[nr - 1].line.file || stack->frames[nr - 1].line.is_library)
+	while (!is_own_code(&stack->frames[nr - 1]))
 		nr--;
 	return nr;
 }
@@ -170,7 +249,8 @@ static void add_python(struct trap_stack *stack, struct trap_task *task, u64 fs_
 	int nr = trap_python__frames(task, fs_base, frames, ARRAY_SIZE(frames)), own = 0;
 	bool has_own_code;
 
-	stack->has_unknown_python = nr == TRAP_UNKNOWN_PYTHON;
+	if (nr == TRAP_UNKNOWN_PYTHON)
+		stack->unknowns |= UNKNOWN_PYTHON;
 	if (nr <= 0)
 		return;
 
@@ -199,14 +279,9 @@ void trap_stack__unwind(struct trap_stack *stack, struct trap_task *task,
 
 	stack->nr = 0;
 	stack->own = -1;
+	stack->unknowns = 0;
 	for (int i = 0; i < MAX_CALLS; i++) {
-		const struct point *point = point_at(task->process->space, regs.values[X86_IP]);
-
-		/* Without call frame information, any caller would be a guess. */
-		if (!point)
-			add_generated_code(stack, regs.values[X86_IP]);
-		if (!point || !add_frames(stack, point) ||
-		    !x86_frame__unwind(point->rules, &regs, &window.stack))
+		if (!add_call(stack, &regs, &window))
 			break;
 	}
 	stack->own = max(stack->own, 0);

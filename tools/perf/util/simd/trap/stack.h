@@ -15,8 +15,8 @@ struct trap_stack {
 	 * The first frame that is not in a math library, a system header or a package. Or else 0.
 	 */
 	int own;
-	/* The thread is in a version of Python whose frames cannot be read. */
-	bool has_unknown_python;
+	/* Some of enum trap_unknown */
+	u32 unknowns;
 };
 
 void trap_stack__unwind(struct trap_stack *stack, struct trap_task *task,

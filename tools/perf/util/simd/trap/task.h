@@ -41,6 +41,8 @@ struct trap_process {
 	/* Its MPI rank or TRAP_NO_RANK, once @knows_rank */
 	int rank;
 	bool knows_rank;
+	/* --stop is letting go of it. */
+	bool is_stopping;
 };
 
 /* A system call that a stop has cut short, and that the tracer is finishing. See calls.c. */
@@ -86,6 +88,15 @@ struct trap_task {
 	u64 resumed_at;
 };
 
+/* The thread at which --stop has stopped a process */
+struct trap_stop {
+	pid_t pid, tid;
+	/* The program may hold a copy of MXCSR with the tracer's masks, and may yet load that. */
+	bool may_trap;
+	/* How often other threads have been let run on */
+	int runs;
+};
+
 /* All that the tracer knows */
 struct trap_run {
 	struct trap_result result;
@@ -104,6 +115,9 @@ struct trap_run {
 	bool is_filtered;
 	/* The command has begun, and has ended. Processes that outlive it are not watched. */
 	bool has_begun, has_ended;
+	/* --stop was given. Its IDs are 0 until a bad number has been made. */
+	bool wants_stop;
+	struct trap_stop stop;
 };
 
 #define trap_process__for_each_thread(process, task) \
@@ -117,6 +131,11 @@ static inline u64 signal_bit(int signal)
 static inline bool trap_process__has_threads(const struct trap_process *process)
 {
 	return !list_is_singular(&process->threads);
+}
+
+static inline bool trap_run__awaits_stop(const struct trap_run *run)
+{
+	return run->wants_stop && !run->stop.pid;
 }
 
 /* The action for SIGFPE or SIGTRAP, or NULL for any other signal */

@@ -24,8 +24,10 @@
 #include "code.h"
 #include "family.h"
 #include "mxcsr.h"
+#include "runtime.h"
 #include "sigfpe.h"
 #include "signals.h"
+#include "stop.h"
 #include "syscalls.h"
 #include "tracer.h"
 #include "wakeups.h"
@@ -67,6 +69,9 @@ static void on_clone(struct trap_run *run, struct trap_task *parent)
 {
 	struct trap_task *child = trap_family__add_child(run, parent);
 
+	/* A JVM starts some threads of its own after it has set itself up, and before any Java. */
+	if (parent->process->space->is_watched)
+		trap_runtime__unmask_in_java(run, parent, run->result.watched);
 	if (child && child->held_status)
 		handle_stop(run, child, child->held_status);
 }
@@ -160,6 +165,18 @@ static void resume(struct trap_run *run, struct trap_task *task, int signal)
 		waitid(P_PID, task->tid, &(siginfo_t){ .si_code = 0 }, WSTOPPED | WNOWAIT | __WALL);
 }
 
+/*
+ * A thread that --stop could not release yet runs on with its own MXCSR. It must come back to its
+ * stop after each signal.
+ */
+static void resume_to_stop(struct trap_run *run, struct trap_task *task, int signal, bool was_event)
+{
+	trap_mxcsr__arm(run, task, trap_mxcsr__get(run, task));
+	if (!was_event)
+		trap_task__interrupt(task);
+	resume(run, task, signal);
+}
+
 static void handle_stop(struct trap_run *run, struct trap_task *task, int status)
 {
 	bool is_job_control = false, is_syscall = WSTOPSIG(status) == (SIGTRAP | 0x80);
@@ -203,11 +220,15 @@ static void handle_stop(struct trap_run *run, struct trap_task *task, int status
 		other = on_signal(run, task, &signal);
 	}
 
-	/* After PTRACE_LISTEN, the task stays stopped until a SIGCONT. */
-	if (other)
+	if (other) {
 		handle_stop(run, task, other);
-	else if (!is_job_control || ptrace(PTRACE_LISTEN, task->tid, 0L, 0L))
+	} else if (task->process->is_stopping) {
+		if (!is_job_control || !trap_stop__release(run, task))
+			resume_to_stop(run, task, signal, event || is_syscall);
+	} else if (!is_job_control || ptrace(PTRACE_LISTEN, task->tid, 0L, 0L)) {
+		/* After PTRACE_LISTEN, the task stays stopped until a SIGCONT. */
 		resume(run, task, signal);
+	}
 }
 
 /* The real parent of a traced process gets its SIGCHLD when the tracer reaps that process. */
@@ -261,6 +282,9 @@ void trap_tracer__poll(struct trap_run *run)
 
 	simd_table__for_each(&run->tasks, entry) {
 		struct trap_task *task = entry->pvalue;
+
+		if (task->process && task->tid == task->process->pid && task->process->space->jit)
+			jit_process__poll(task->process->space->jit);
 
 		if (task->process && !run->has_ended && needs_a_look(task))
 			trap_task__interrupt(task);

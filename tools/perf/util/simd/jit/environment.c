@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <linux/kernel.h>
+
+#include "../../util.h"
+#include "environment.h"
+
+#define AGENT	"libperf-jvmti.so"
+
+static bool has_asked_node, lacks_agent;
+
+static void append(const char *name, const char *option)
+{
+	const char *old = getenv(name);
+	char *both;
+
+	if (!old || !*old) {
+		setenv(name, option, /*overwrite=*/1);
+	} else if (asprintf(&both, "%s %s", old, option) > 0) {
+		setenv(name, both, /*overwrite=*/1);
+		free(both);
+	}
+}
+
+/* The agent is beside perf where that was built, and among the libraries once it is installed. */
+static bool find_agent(char path[PATH_MAX])
+{
+	static const char * const folders[] = { ".", "../lib", "../lib64" };
+	char program[PATH_MAX], candidate[PATH_MAX + 32];
+	const char *own = dirname(perf_exe(program, sizeof(program)));
+
+	for (size_t i = 0; i < ARRAY_SIZE(folders); i++) {
+		scnprintf(candidate, sizeof(candidate), "%s/%s/" AGENT, own, folders[i]);
+		/* The JVM does not start with a wrong path, and cannot be given one with these. */
+		if (realpath(candidate, path) && !strpbrk(path, "=\""))
+			return true;
+	}
+	return false;
+}
+
+static void ask_java(void)
+{
+	char path[PATH_MAX], option[PATH_MAX + 32];
+	const char *quote;
+
+	if (strstr(getenv("JAVA_TOOL_OPTIONS") ?: "", AGENT))
+		return;
+
+	lacks_agent = !find_agent(path);
+	if (lacks_agent)
+		return;
+
+	quote = strpbrk(path, " \t\n'") ? "\"" : "";
+	scnprintf(option, sizeof(option), "%s-agentpath:%s=memfd%s", quote, path, quote);
+	append("JAVA_TOOL_OPTIONS", option);
+}
+
+/* access() would let root write to /proc. */
+static bool can_make_file(void)
+{
+	char name[] = ".perf-XXXXXX";
+	int fd = mkstemp(name);
+
+	if (fd < 0)
+		return false;
+
+	unlink(name);
+	close(fd);
+	return true;
+}
+
+static void ask_node(const char **argv)
+{
+	const char *options = getenv("NODE_OPTIONS") ?: "";
+
+	/* If V8 cannot make its log in the current folder, it writes that to the standard output. */
+	has_asked_node = !strstr(options, "--perf-prof") && can_make_file();
+	if (has_asked_node)
+		append("NODE_OPTIONS", "--perf-prof");
+	for (; *argv; argv++)
+		has_asked_node &= !strstr(*argv, "--perf-prof");
+}
+
+void jit_environment__set(const char **argv)
+{
+	/* numba needs nothing. */
+	setenv("ENABLE_GDBLISTENER", "1", /*overwrite=*/0);
+	ask_java();
+	ask_node(argv);
+}
+
+bool jit_environment__has_asked_node(void)
+{
+	return has_asked_node;
+}
+
+const char *jit_environment__java_hint(void)
+{
+	if (lacks_agent)
+		return "Java's code is unknown, as this perf has no agent for the JVM. Install a JDK, such as default-jdk-headless, and then build and install perf again.";
+	return "Java's code is unknown, as the JVM did not load perf's agent from JAVA_TOOL_OPTIONS.";
+}

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/zalloc.h>
+
+#include "../../string2.h"
+#include "process.h"
+
+#define DUMP_PATTERN	"*[/:]jit-[0-9]*.dump*"
+
+static const struct library {
+	const char *pattern;
+	enum jit_runtime runtime;
+	/* It may have LLVM's list for debuggers. */
+	bool has_llvm;
+} libraries[] = {
+	{ "*/libllvmlite*.so*",		JIT_NUMBA,	true },
+	{ "*/libjulia-codegen*.so*",	JIT_JULIA,	true },
+	{ "*/libLLVM*.so*",		JIT_OTHER,	true },
+	{ "*/libjvm.so",		JIT_JAVA,	false },
+};
+
+static const struct library *library_at(const char *path)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(libraries); i++) {
+		if (strglobmatch(path, libraries[i].pattern))
+			return &libraries[i];
+	}
+	return NULL;
+}
+
+bool jit_process__cares_for(const char *path)
+{
+	return library_at(path) || strglobmatch(path, DUMP_PATTERN);
+}
+
+struct jit_process *jit_process__new(pid_t pid)
+{
+	struct jit_process *process = zalloc(sizeof(*process));
+
+	if (process) {
+		process->dump.fd = -1;
+		jit_memory__open(&process->memory, pid);
+	}
+	return process;
+}
+
+/* The child has a copy of its parent's lists. Neither the JVM nor node goes on in a child. */
+struct jit_process *jit_process__fork(const struct jit_process *parent, pid_t pid)
+{
+	struct jit_process *child = parent->debuggers->descriptor ? jit_process__new(pid) : NULL;
+
+	if (!child)
+		return NULL;
+
+	child->runtime = parent->runtime;
+	for (int i = 0; i < JIT_MAX_DEBUGGERS; i++)
+		child->debuggers[i].descriptor = parent->debuggers[i].descriptor;
+	return child;
+}
+
+/* The jitdumps of other runtimes have faults of their own, so they are left to perf inject. */
+static void identify_dump(struct jit_process *process)
+{
+	if (!process->new_dump || !jit_dump__read_header(&process->dump))
+		return;
+
+	if (process->dump.is_of_v8) {
+		process->runtime = JIT_NODE;
+		jit_unwritten__find(&process->dump.unwritten, &process->memory,
+				    jit_memory__descriptor(&process->memory, process->new_dump));
+		jit_node__start(&process->node, process->memory.pid, process->new_dump);
+	} else {
+		jit_dump__close(&process->dump);
+	}
+	zfree(&process->new_dump);
+}
+
+void jit_process__end(struct jit_process *process)
+{
+	identify_dump(process);
+	zfree(&process->new_dump);
+	process->has_unread_records = true;
+	jit_memory__close(&process->memory);
+	jit_node__end(&process->node);
+	for (int i = 0; i < JIT_MAX_DEBUGGERS; i++)
+		simd_table__exit(&process->debuggers[i].seen);
+}
+
+void jit_process__delete(struct jit_process *process)
+{
+	if (!process)
+		return;
+
+	jit_process__end(process);
+	jit_dump__close(&process->dump);
+	jit_index__exit(&process->index);
+	free(process);
+}
+
+static void add_debugger(struct jit_process *process, u64 descriptor)
+{
+	for (int i = 0; i < JIT_MAX_DEBUGGERS; i++) {
+		struct jit_debugger *debugger = &process->debuggers[i];
+
+		if (!debugger->descriptor || debugger->descriptor == descriptor) {
+			debugger->descriptor = descriptor;
+			return;
+		}
+	}
+}
+
+/* The agent's jitdump has no path, and a quick node may have ended by now, so try both ways. */
+static void open_dump(struct jit_process *process, const char *path)
+{
+	char link[48];
+
+	scnprintf(link, sizeof(link), "/proc/%d/fd/%d", process->memory.pid,
+		  jit_memory__descriptor(&process->memory, path));
+	process->dump.fd = open(link, O_RDONLY | O_CLOEXEC);
+	if (process->dump.fd < 0)
+		process->dump.fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (process->dump.fd >= 0 && process->runtime != JIT_JAVA)
+		process->new_dump = strdup(path);
+}
+
+void jit_process__map(struct jit_process *process, const char *path)
+{
+	const struct library *library = library_at(path);
+
+	if (!library) {
+		if (!process->has_mapped_dump)
+			open_dump(process, path);
+		process->has_mapped_dump = true;
+		return;
+	}
+
+	if (library->runtime)
+		process->runtime = library->runtime;
+	if (library->has_llvm)
+		add_debugger(process, jit_memory__variable(&process->memory, library->pattern,
+							   JIT_DESCRIPTOR));
+}
+
+bool jit_process__poll(struct jit_process *process)
+{
+	for (int i = 0; i < JIT_MAX_DEBUGGERS && process->debuggers[i].descriptor; i++)
+		jit_debugger__read(&process->debuggers[i], &process->memory, &process->index);
+
+	identify_dump(process);
+	process->has_unread_records = true;
+	if (process->runtime == JIT_NODE) {
+		jit_unwritten__update(&process->dump.unwritten, &process->memory, process->dump.fd);
+		jit_node__follow(&process->node);
+	}
+	return jit_memory__is_alive(&process->memory);
+}
+
+struct jit_code *jit_process__code_at(struct jit_process *process, u64 address, u64 time)
+{
+	if (process->has_unread_records && process->dump.fd >= 0 && !process->new_dump)
+		jit_dump__read(&process->dump, &process->index);
+	process->has_unread_records = false;
+	return jit_index__find(&process->index, address, time);
+}
+
+const char *jit_process__runtime(const struct jit_process *process)
+{
+	static const char * const names[] = {
+		[JIT_OTHER] = "llvm", [JIT_NUMBA] = "numba", [JIT_JULIA] = "julia",
+		[JIT_JAVA] = "java", [JIT_NODE] = "node",
+	};
+
+	return names[process->runtime];
+}
