@@ -117,7 +117,7 @@ def test_nan_of_numba():
 def test_loops_of_java():
     said = profile("Loops.java")
     check_loop(said, "Loops.vec Loops.main", at("Loops.java", "vec"), True, "f64", elements=2000)
-    check_loop(said, "Loops.scal", at("Loops.java", "scal"), False, "f64", "recurrence", 2000)
+    check_loop(said, "Loops.scal Loops.main", at("Loops.java", "scal"), False, "f64", "recurrence", 2000)
 
     said = profile("Second.java", KILLED)
     check_loop(said, "Second.total Second.lambda$main$0", at("Second.java", "sum"), False, "f32",
@@ -134,6 +134,7 @@ def test_nans_of_java():
         expect(pick(interpreted, "in_runtime line"), (True, None))
         compiled, = where(place for place in places if not place["in_runtime"])
         assert compiled in [("Loops.bad", *at("Loops.java", "bad")),
+                            ("Loops.main", *at("Loops.java", "bad")),
                             ("Loops.main", *at("Loops.java", "call"))], compiled
 
 
@@ -149,7 +150,7 @@ def test_loops_of_node():
 
 
 def test_nans_of_node():
-    """V8 does not name a function that it has only compiled into its caller."""
+    """V8 gives an inlined function the name of its caller."""
     for interpreted, compiled in nans("loops.js"):
         expect(pick(interpreted, "in_runtime line"), (True, None))
         expect(pick(compiled, "file line"), at("loops.js", "bad"))
@@ -208,9 +209,27 @@ def test_the_users_options_stay():
 
 
 def test_a_jitdump_that_the_user_wants_stays():
-    os.mkdir("wanted")
-    run("simd", "record", "--", "env", "-C", "wanted", NODE, "--perf-prof", "-e", "1")
-    expect(len(list(Path("wanted").glob("jit-*.dump"))), 1)
+    wait = "-e 'setTimeout(() => 0, 500)'"
+    for nr, line in enumerate([f"{NODE} --perf-prof", f"NODE_OPTIONS=--perf-prof {NODE}"]):
+        os.mkdir(f"wanted{nr}")
+        Path("script").write_text(f"cd wanted{nr}; {line} {wait}")
+        run("simd", "record", "--", "sh", "script")
+        expect(len(list(Path(f"wanted{nr}").glob("jit-*.dump"))), 1)
+
+
+def test_an_old_log_of_node_stays():
+    os.mkdir("old")
+    run("simd", "record", "--", "sh", "-c",
+        f"cd old; touch -d yesterday isolate-0x1-$$-v8.log; exec {NODE} -e 1")
+    expect([path.name[:12] for path in Path("old").iterdir()], ["isolate-0x1-"])
+
+
+def test_java_with_the_users_own_agent():
+    java, *rest = command("Loops.java")
+    agent = Path(PERF).with_name("libperf-jvmti.so")
+    expect(record([java, f"-agentpath:{agent}", *rest]).stdout, "NaN NaN\n")
+    check_loop(report(), "Loops.scal Loops.main", at("Loops.java", "scal"), False, "f64",
+               "recurrence", 2000)
 
 
 def test_node_in_a_folder_that_cannot_be_written():

@@ -32,6 +32,7 @@ static int test__names(struct test_suite *test __maybe_unused, int subtest __may
 		{ "_ZN3fit5modelB2v1B4c8tJEd",		"fit.model" },
 		{ "LLoops;vec([D[D)V",			"Loops.vec" },
 		{ "JS:*scal /my code/loops.js:2:14",	"scal" },
+		{ "LazyCompile:~bad /loops.js:9",	"bad" },
 		{ "JS:^ /loops.js:1:1",			"(anonymous)" },
 		{ "JS:square-0-turbofan",		"square" },
 	};

@@ -18,7 +18,7 @@ static int test__jit_process(struct test_suite *test __maybe_unused, int subtest
 	setenv("ENABLE_GDBLISTENER", "0", /*overwrite=*/1);
 	TEST_ASSERT_VAL("a folder that can be written", !chdir("/tmp"));
 	jit_environment__set(argv);
-	TEST_ASSERT_VAL("added to", !strcmp(getenv("NODE_OPTIONS"), "--title=own --perf-prof"));
+	TEST_ASSERT_VAL("added to", !strcmp(getenv("NODE_OPTIONS"), "--title=own --perf_prof"));
 	TEST_ASSERT_VAL("left alone", !strcmp(getenv("ENABLE_GDBLISTENER"), "0"));
 
 	TEST_ASSERT_VAL("libc", !jit_process__cares_for("/lib/libc.so.6"));

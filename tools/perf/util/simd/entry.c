@@ -296,6 +296,9 @@ static bool is_worth_decoding(const struct sums *sums)
 	if (sums->detail == ALL_LINES || sums->function->is_decoded || !code->bytes || row->calls ||
 	    share_of(sums, row->weight.period) >= LOOP_PERCENT)
 		return true;
+	/* To look at so many samples would take as long as to decode it all. */
+	if (X86_MAX_INSN_SIZE * row->hits.nr >= code->size)
+		return true;
 
 	simd_hits__for_each(&row->hits, hit) {
 		if (!x86_insn__skim(&insn, code, code->address + hit->offset) ||

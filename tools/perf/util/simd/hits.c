@@ -17,7 +17,7 @@ static struct simd_hit *slot_for(const struct simd_hits *hits, u32 offset)
 
 static int grow(struct simd_hits *hits)
 {
-	struct simd_hits larger = { .nr = hits->nr, .size = hits->size ? 2 * hits->size : 2 };
+	struct simd_hits larger = { .nr = hits->nr, .size = hits->size ? 4 * hits->size : 2 };
 
 	larger.slots = calloc(larger.size, sizeof(*larger.slots));
 	if (!larger.slots)

@@ -74,7 +74,7 @@ int simd__config_record(struct record_opts *opts, struct evlist *evlist)
 	 * In a guest, each sample is an exit to the host, and perf's usual rate would cost over 2%.
 	 */
 	if (twins && in_virtual_machine())
-		opts->freq = 1499;
+		opts->freq = 1249;
 
 	/* The event is not precise, as PEBS has no MXCSR and IBS not the registers of its IP. */
 	if (evlist__empty(evlist))

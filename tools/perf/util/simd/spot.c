@@ -120,12 +120,16 @@ static struct simd_function *find_function(struct simd_dso *simd, const struct a
 	struct simd_function *function;
 	char name[32];
 
-	simd_binary__has_read(&simd->binary);
-
 	if (al->sym) {
 		of_perf.start = address - (al->addr - al->sym->start);
 		of_perf.end = of_perf.start + symbol__size(al->sym);
+
+		function = simd_table__find(&simd->functions, of_perf.start);
+		if (function && address - function->code.address < function->code.size)
+			return function;
 	}
+
+	simd_binary__has_read(&simd->binary);
 	if (!find_bounds(image, address, al->sym ? &of_perf : NULL, &bounds))
 		return &simd->rest;
 

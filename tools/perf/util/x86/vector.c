@@ -59,7 +59,7 @@ static const char * const trait_parts[NR_TRAITS] = {
 	[OF_WORDS]	  = "pdpw",
 };
 
-static u64 find_traits(const char *mnemonic)
+static noinline u64 find_traits(const char *mnemonic)
 {
 	/* The extra bit tells that a mnemonic without traits has been looked at. */
 	u64 traits = BIT_ULL(NR_TRAITS);
@@ -76,7 +76,7 @@ static u64 find_traits(const char *mnemonic)
 	return traits;
 }
 
-static bool is(const struct x86_decoded *d, enum trait trait)
+static inline bool is(const struct x86_decoded *d, enum trait trait)
 {
 	static u64 known[ZYDIS_MNEMONIC_MAX_VALUE + 1];
 	u64 *traits = &known[d->insn.mnemonic];

@@ -38,7 +38,6 @@ struct jit_code *jit_index__add(struct jit_index *index, const char *symbol, u64
 
 	*code = (struct jit_code) {
 		.next	= index->codes,
-		.index	= index,
 		.start	= start,
 		.size	= size,
 		.time	= time,
@@ -106,7 +105,7 @@ static struct simd_source *source_of(struct jit_object *object)
 	return &object->source;
 }
 
-static struct jit_line *row_at(const struct jit_code *code, u64 address)
+static struct simd_line line_in_table(const struct jit_code *code, u64 address)
 {
 	size_t low = 0, high = code->nr_lines;
 
@@ -118,81 +117,27 @@ static struct jit_line *row_at(const struct jit_code *code, u64 address)
 		else
 			high = middle;
 	}
-	return low ? &code->lines[low - 1] : NULL;
+	return low ? code->lines[low - 1].line : simd_line__of(NULL, 0);
 }
 
 struct simd_line jit_code__own_line(const struct jit_code *code, u64 address)
 {
-	const struct jit_line *row = row_at(code, address);
-
 	if (code->object)
 		return simd_source__own_line(source_of(code->object), address);
-	return row ? row->line : simd_line__of(NULL, 0);
-}
-
-/* The line at which @code starts, if that is not behind @line and @code has @line. Or else 0. */
-static unsigned int start_before(const struct jit_code *code, struct simd_line line)
-{
-	if (!code->nr_lines || code->lines->line.file != line.file ||
-	    code->lines->line.line > line.line)
-		return 0;
-
-	for (size_t i = 0; i < code->nr_lines; i++) {
-		if (simd_line__equal(code->lines[i].line, line))
-			return code->lines->line.line;
-	}
-	return 0;
-}
-
-/*
- * A jitdump has the lines of an inlined function, but not its name. A runtime compiles a function
- * on its own before it inlines it, so take the function with @line that starts closest before it.
- */
-static const struct jit_code *find_owner(const struct jit_code *code, struct simd_line line)
-{
-	unsigned int closest = start_before(code, line);
-	const struct jit_code *owner = code;
-
-	for (const struct jit_code *other = code->index->codes; other; other = other->next) {
-		unsigned int start = start_before(other, line);
-
-		if (start > closest || (start && start == closest && other->size < owner->size)) {
-			closest = start;
-			owner = other;
-		}
-	}
-	return owner;
-}
-
-static int frames_in_table(const struct jit_code *code, u64 address, struct simd_frame *frames)
-{
-	struct jit_line *row = row_at(code, address);
-	const char *name = jit_name__of(code->symbol, NULL);
-
-	frames[0] = (struct simd_frame) { .function = name };
-	if (!row || !row->line.file)
-		return 1;
-
-	if (!row->owner)
-		row->owner = find_owner(code, row->line);
-	frames[0].function = jit_name__of(row->owner->symbol, NULL);
-	frames[0].line = row->line;
-	if (frames[0].function == name)
-		return 1;
-
-	frames[1] = (struct simd_frame) { .function = name };
-	return 2;
+	return line_in_table(code, address);
 }
 
 int jit_code__frames(const struct jit_code *code, u64 address,
 		     struct simd_frame frames[SIMD_MAX_INLINED])
 {
-	int nr;
+	int nr = 1;
 
-	if (!code->object)
-		return frames_in_table(code, address, frames);
+	if (code->object)
+		nr = simd_source__frames(source_of(code->object), address, frames,
+					 /*with_names=*/true);
+	else
+		frames[0] = (struct simd_frame) { .line = line_in_table(code, address) };
 
-	nr = simd_source__frames(source_of(code->object), address, frames, /*with_names=*/true);
 	for (int i = 0; i < nr - 1; i++)
 		frames[i].function = jit_name__of_inlined(frames[i].function);
 	frames[nr - 1].function = jit_name__of(code->symbol, frames[nr - 1].function);

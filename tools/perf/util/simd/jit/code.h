@@ -18,13 +18,10 @@ struct jit_object {
 struct jit_line {
 	u32 offset;
 	struct simd_line line;
-	/* The function that this line is in, once it has been looked for */
-	const struct jit_code *owner;
 };
 
 struct jit_code {
 	struct jit_code *next;
-	const struct jit_index *index;
 	u64 start, size;
 	/* When the runtime told of it, by CLOCK_MONOTONIC. It may have run a little earlier. */
 	u64 time;
@@ -35,7 +32,7 @@ struct jit_code {
 	struct jit_object *object;
 	struct jit_line *lines;
 	size_t nr_lines;
-	/* What cache.c has made of it, or NULL */
+	/* Its ELF file in the build-ID cache, or NULL until jit_code__cache() is called */
 	struct jit_file *file;
 };
 
@@ -54,7 +51,7 @@ struct jit_code *jit_index__add(struct jit_index *index, const char *symbol, u64
 struct jit_code *jit_index__find(const struct jit_index *index, u64 address, u64 time);
 void jit_index__exit(struct jit_index *index);
 
-/* As simd_source__frames(). A jitdump does not tell the line of an inlined call. */
+/* As simd_source__frames(). A jitdump tells nothing of inlining, so its code has one frame. */
 int jit_code__frames(const struct jit_code *code, u64 address,
 		     struct simd_frame frames[SIMD_MAX_INLINED]);
 /* The line at @address that is the user's own, as for simd_source__own_line() */

@@ -14,6 +14,8 @@
 #define V8_MARK			0xdeadbeef
 /* V8 adds this to the address of each line, to make up for a fault of an early perf. */
 #define V8_LINE_BIAS		0x40
+/* A line with this path is in the same file as the line before it. */
+#define SAME_PATH		"\xff"
 
 /* Read from the file and, behind its end, from what the runtime has yet to write. */
 static bool read_at(const struct jit_dump *dump, u64 offset, void *to, size_t size)
@@ -41,7 +43,8 @@ static size_t mend_path(char *path, size_t room, const char *symbol)
 	const char *script;
 
 	script_length = jit_symbol__script(symbol, &script);
-	if (length >= sizeof(u64) || !script_length || script_length >= room || path[script_length])
+	if (length >= sizeof(u64) || !strncmp(path, SAME_PATH, room) || !script_length ||
+	    script_length >= room || path[script_length])
 		return length;
 
 	memcpy(path, script, script_length);
@@ -54,6 +57,7 @@ static void add_lines(const struct jit_dump *dump, struct jit_code *code)
 	char *at = (char *)dump->lines->entries;
 	char *end = (char *)dump->lines + dump->lines->p.total_size;
 	u64 base = code->start + (dump->is_of_v8 ? V8_LINE_BIAS : 0), nr = dump->lines->nr_entry;
+	const char *last_path = NULL;
 	struct debug_entry entry;
 
 	if (nr <= (end - at) / sizeof(entry))
@@ -70,8 +74,10 @@ static void add_lines(const struct jit_dump *dump, struct jit_code *code)
 		if (at > end || entry.addr - base > code->size)
 			return;
 
+		if (strcmp(path, SAME_PATH))
+			last_path = path;
 		code->lines[i].offset = entry.addr - base;
-		code->lines[i].line = simd_line__of(path, entry.lineno);
+		code->lines[i].line = simd_line__of(last_path, entry.lineno);
 	}
 	code->nr_lines = code->lines ? nr : 0;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <libgen.h>
 #include <limits.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +13,8 @@
 
 #define AGENT	"libperf-jvmti.so"
 
-static bool has_asked_node, lacks_agent;
+static struct jit_command command;
+static bool lacks_agent;
 
 static void append(const char *name, const char *option)
 {
@@ -74,29 +76,26 @@ static bool can_make_file(void)
 	return true;
 }
 
-static void ask_node(const char **argv)
+static void ask_node(void)
 {
-	const char *options = getenv("NODE_OPTIONS") ?: "";
-
 	/* If V8 cannot make its log in the current folder, it writes that to the standard output. */
-	has_asked_node = !strstr(options, "--perf-prof") && can_make_file();
-	if (has_asked_node)
-		append("NODE_OPTIONS", "--perf-prof");
-	for (; *argv; argv++)
-		has_asked_node &= !strstr(*argv, "--perf-prof");
+	if (!strstr(getenv("NODE_OPTIONS") ?: "", "--perf-prof") && can_make_file())
+		append("NODE_OPTIONS", JIT_NODE_OPTION);
 }
 
 void jit_environment__set(const char **argv)
 {
+	command = (struct jit_command) { argv, time(NULL) };
+
 	/* numba needs nothing. */
 	setenv("ENABLE_GDBLISTENER", "1", /*overwrite=*/0);
 	ask_java();
-	ask_node(argv);
+	ask_node();
 }
 
-bool jit_environment__has_asked_node(void)
+struct jit_command jit_environment__command(void)
 {
-	return has_asked_node;
+	return command;
 }
 
 const char *jit_environment__java_hint(void)

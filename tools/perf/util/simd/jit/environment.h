@@ -3,12 +3,20 @@
 #ifndef __PERF_SIMD_JIT_ENVIRONMENT_H
 #define __PERF_SIMD_JIT_ENVIRONMENT_H
 
-#include <stdbool.h>
+#include <time.h>
+
+/* This spelling tells perf's option from a user's. */
+#define JIT_NODE_OPTION	"--perf_prof"
+
+/* @argv is NULL if perf has left the environment alone. */
+struct jit_command {
+	const char **argv;
+	time_t started;
+};
 
 /* Add them to perf's own environment, for the command @argv to inherit. The user's values stay. */
 void jit_environment__set(const char **argv);
-/* Has perf, and not the user, asked node for its jitdump? */
-bool jit_environment__has_asked_node(void);
+struct jit_command jit_environment__command(void);
 /* What to tell the user of a JVM that has told nothing of its code */
 const char *jit_environment__java_hint(void);
 

@@ -50,24 +50,36 @@ static const char *numba_name(const char *symbol)
 	return length && strstarts(at, "B") ? simd_text__intern(name) : NULL;
 }
 
+/* What follows the kind of a function of V8's, or NULL. node 18 has other kinds than "JS". */
+static const char *behind_v8_kind(const char *symbol)
+{
+	static const char * const kinds[] = {
+		"JS:*", "LazyCompile:*", "Function:*", "Script:*", "Eval:*", NULL
+	};
+
+	return strglobmatch_any(symbol, kinds) ? strchr(symbol, ':') + 1 : NULL;
+}
+
 /* V8 writes "JS:*scal /home/loops.js:2:14". A getter's name and a path may have blanks. */
 size_t jit_symbol__script(const char *symbol, const char **path)
 {
 	const char *blank, *end;
 
-	if (!strstarts(symbol, "JS:") || !strglobmatch(symbol, "* *:[0-9]*:[0-9]*"))
+	if (!behind_v8_kind(symbol) || !strglobmatch(symbol, "* *:[0-9]*"))
 		return 0;
 
 	blank = strstr(symbol, " /") ?: strrchr(symbol, ' ');
 	end = strrchr(symbol, ':');
-	end = memrchr(symbol, ':', end - symbol);
+	/* node 18 gives the line, but not the column. */
+	if (strglobmatch(blank, "*:[0-9]*:[0-9]*"))
+		end = memrchr(symbol, ':', end - symbol);
 	*path = blank + 1;
 	return end > *path ? end - *path : 0;
 }
 
 static const char *v8_name(const char *symbol)
 {
-	const char *name = symbol + strlen("JS:"), *path;
+	const char *name = behind_v8_kind(symbol), *path;
 
 	name += strspn(name, V8_TIERS);
 	if (jit_symbol__script(symbol, &path))
@@ -95,7 +107,7 @@ const char *jit_name__of(const char *symbol, const char *in_dwarf)
 		name = simd_symbol__demangle(symbol);
 		return intern_part(name, strcspn(name, "("));
 	}
-	if (!strstarts(symbol, "JS:"))
+	if (!behind_v8_kind(symbol))
 		return simd_symbol__demangle(symbol);
 
 	name = v8_name(symbol);
@@ -111,9 +123,8 @@ const char *jit_name__of_inlined(const char *in_dwarf)
 bool jit_symbol__is_of_program(const char *symbol, bool is_in_object)
 {
 	static const char * const wrappers[] = { "_ZN7cpython*", "cfunc.*", "jfptr_*", NULL };
-	static const char * const functions[] = { "JS:*", JAVA_SYMBOL, NULL };
 
 	if (is_in_object)
 		return !strglobmatch_any(symbol, wrappers);
-	return strglobmatch_any(symbol, functions);
+	return behind_v8_kind(symbol) || strglobmatch(symbol, JAVA_SYMBOL);
 }

@@ -6,7 +6,9 @@
 #include <unistd.h>
 #include <api/fs/fs.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 #include <linux/zalloc.h>
+#include <sys/stat.h>
 
 #include "../../string2.h"
 #include "environment.h"
@@ -17,47 +19,89 @@ static void remove_logs(const struct jit_node *node)
 	DIR *folder = opendir(node->folder);
 	struct dirent *entry;
 	char pattern[48];
+	struct stat log;
 
 	if (!folder)
 		return;
 
 	scnprintf(pattern, sizeof(pattern), "isolate-0x*-%d-v8.log", node->own_pid);
 	while ((entry = readdir(folder))) {
-		if (strglobmatch(entry->d_name, pattern))
+		/* An older log is that of another process with the same ID. */
+		if (strglobmatch(entry->d_name, pattern) &&
+		    !fstatat(dirfd(folder), entry->d_name, &log, 0) &&
+		    log.st_mtime >= jit_environment__command().started)
 			unlinkat(dirfd(folder), entry->d_name, 0);
 	}
 	closedir(folder);
 }
 
-/* A script may start node with options of its own, and then wants the files that they give. */
-static void read_wishes(pid_t pid, bool *wants_dump, bool *wants_logs)
+/* The files that the user has asked node for */
+struct wishes {
+	bool dump, logs;
+};
+
+static void add_argument(struct wishes *wishes, const char *word)
+{
+	wishes->dump |= strglobmatch(word, "*--perf[-_]prof*");
+	wishes->logs |= strglobmatch(word, "*--prof") || strglobmatch(word, "*--prof *") ||
+			!strcmp(word, "--log") || strglobmatch(word, "--log[-_]*");
+}
+
+static void add_variable(struct wishes *wishes, const char *word)
+{
+	if (strstarts(word, "NODE_OPTIONS="))
+		wishes->dump |= strstr(word, "--perf-prof") || !strstr(word, JIT_NODE_OPTION);
+}
+
+static void add_words(struct wishes *wishes, pid_t pid, const char *name,
+		      void (*add)(struct wishes *wishes, const char *word))
 {
 	char path[32], *words;
 	size_t size;
 
-	scnprintf(path, sizeof(path), "/proc/%d/cmdline", pid);
+	scnprintf(path, sizeof(path), "/proc/%d/%s", pid, name);
 	if (filename__read_str(path, &words, &size))
 		return;
 
-	for (const char *word = words; word < words + size; word += strlen(word) + 1) {
-		*wants_dump |= strglobmatch(word, "--perf[-_]prof*");
-		*wants_logs |= !strcmp(word, "--prof") || !strcmp(word, "--log") ||
-			       strglobmatch(word, "--log[-_]*");
-	}
+	for (const char *word = words; word < words + size; word += strlen(word) + 1)
+		add(wishes, word);
 	free(words);
 }
 
-void jit_node__start(struct jit_node *node, pid_t pid, const char *path)
+/* A script may give node options of its own. And node may have changed its title, or ended. */
+static struct wishes read_wishes(pid_t pid)
 {
-	bool wants_dump = !jit_environment__has_asked_node(), wants_logs = false;
-	const char *name = strrchr(path, '/') + 1;
+	const char **argv = jit_environment__command().argv;
+	struct wishes wishes = {
+		.dump = !argv || !strstr(getenv("NODE_OPTIONS") ?: "", JIT_NODE_OPTION),
+	};
 
-	read_wishes(pid, &wants_dump, &wants_logs);
-	if (wants_dump)
+	for (; argv && *argv; argv++)
+		add_argument(&wishes, *argv);
+	add_words(&wishes, pid, "cmdline", add_argument);
+	add_words(&wishes, pid, "environ", add_variable);
+	return wishes;
+}
+
+/* In another mount namespace, @path may mean another file. */
+static bool is_file_at(int fd, const char *path)
+{
+	struct stat own, named;
+
+	return !fstat(fd, &own) && !stat(path, &named) && own.st_dev == named.st_dev &&
+	       own.st_ino == named.st_ino;
+}
+
+void jit_node__start(struct jit_node *node, pid_t pid, const char *path, int fd)
+{
+	const char *name = strrchr(path, '/') + 1;
+	struct wishes wishes = read_wishes(pid);
+
+	if (wishes.dump || !is_file_at(fd, path))
 		return;
 
 	unlink(path);
-	if (wants_logs)
+	if (wishes.logs)
 		return;
 
 	*node = (struct jit_node) { pid, atoi(name + strlen("jit-")), strndup(path, name - path) };

@@ -16,8 +16,8 @@ struct jit_node {
 	char *folder;
 };
 
-/* The process @pid has mapped the jitdump @path, and perf has that open. */
-void jit_node__start(struct jit_node *node, pid_t pid, const char *path);
+/* The process @pid has mapped the jitdump @path, and perf has that open as @fd. */
+void jit_node__start(struct jit_node *node, pid_t pid, const char *path, int fd);
 /* A worker's log goes to the folder that is current then, so call this from time to time. */
 void jit_node__follow(struct jit_node *node);
 void jit_node__end(struct jit_node *node);

@@ -71,8 +71,9 @@ static void identify_dump(struct jit_process *process)
 		process->runtime = JIT_NODE;
 		jit_unwritten__find(&process->dump.unwritten, &process->memory,
 				    jit_memory__descriptor(&process->memory, process->new_dump));
-		jit_node__start(&process->node, process->memory.pid, process->new_dump);
-	} else {
+		jit_node__start(&process->node, process->memory.pid, process->new_dump,
+				process->dump.fd);
+	} else if (!process->has_jvm) {
 		jit_dump__close(&process->dump);
 	}
 	zfree(&process->new_dump);
@@ -117,12 +118,16 @@ static void open_dump(struct jit_process *process, const char *path)
 {
 	char link[48];
 
+	jit_dump__close(&process->dump);
+	process->dump.offset = 0;
+	zfree(&process->new_dump);
+
 	scnprintf(link, sizeof(link), "/proc/%d/fd/%d", process->memory.pid,
 		  jit_memory__descriptor(&process->memory, path));
 	process->dump.fd = open(link, O_RDONLY | O_CLOEXEC);
 	if (process->dump.fd < 0)
 		process->dump.fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (process->dump.fd >= 0 && process->runtime != JIT_JAVA)
+	if (process->dump.fd >= 0)
 		process->new_dump = strdup(path);
 }
 
@@ -131,13 +136,16 @@ void jit_process__map(struct jit_process *process, const char *path)
 	const struct library *library = library_at(path);
 
 	if (!library) {
-		if (!process->has_mapped_dump)
+		/* If the user loads the agent too, it goes on in the user's jitdump. */
+		if (!process->has_mapped_dump || process->has_jvm)
 			open_dump(process, path);
 		process->has_mapped_dump = true;
 		return;
 	}
 
-	if (library->runtime)
+	if (library->runtime == JIT_JAVA)
+		process->has_jvm = true;
+	else if (library->runtime)
 		process->runtime = library->runtime;
 	if (library->has_llvm)
 		add_debugger(process, jit_memory__variable(&process->memory, library->pattern,
@@ -166,12 +174,14 @@ struct jit_code *jit_process__code_at(struct jit_process *process, u64 address, 
 	return jit_index__find(&process->index, address, time);
 }
 
-const char *jit_process__runtime(const struct jit_process *process)
+const char *jit_process__runtime(const struct jit_process *process, const struct jit_code *code)
 {
 	static const char * const names[] = {
 		[JIT_OTHER] = "llvm", [JIT_NUMBA] = "numba", [JIT_JULIA] = "julia",
 		[JIT_JAVA] = "java", [JIT_NODE] = "node",
 	};
 
+	if (!code->object)
+		return names[process->dump.is_of_v8 ? JIT_NODE : JIT_JAVA];
 	return names[process->runtime];
 }

@@ -12,7 +12,9 @@
 enum jit_runtime { JIT_OTHER, JIT_NUMBA, JIT_JULIA, JIT_JAVA, JIT_NODE };
 
 struct jit_process {
+	/* A JVM may be there beside another runtime, as with JPype, so it has its own flag. */
 	enum jit_runtime runtime;
+	bool has_jvm;
 	struct jit_memory memory;
 	struct jit_index index;
 	/* A process may have several copies of LLVM, each with a list of its own. */
@@ -36,15 +38,18 @@ void jit_process__delete(struct jit_process *process);
 
 /* The process has mapped the file @path, for which jit_process__cares_for() holds. */
 void jit_process__map(struct jit_process *process, const char *path);
-/* Copy what is only in the process's memory. Return false once the program has ended. */
+/*
+ * Read LLVM's lists and V8's buffer, and remove the files that node has written for perf.
+ * Return false once the program has ended.
+ */
 bool jit_process__poll(struct jit_process *process);
 /* The program has ended. What is known of its code stays. */
 void jit_process__end(struct jit_process *process);
 
 /* The code that was at @address at @time, or NULL. */
 struct jit_code *jit_process__code_at(struct jit_process *process, u64 address, u64 time);
-/* As in "numba" */
-const char *jit_process__runtime(const struct jit_process *process);
+/* The runtime that has generated @code, as in "numba" */
+const char *jit_process__runtime(const struct jit_process *process, const struct jit_code *code);
 
 static inline bool jit_process__has_code(const struct jit_process *process)
 {
@@ -54,7 +59,7 @@ static inline bool jit_process__has_code(const struct jit_process *process)
 /* Is it a JVM without perf's agent? */
 static inline bool jit_process__is_silent_jvm(const struct jit_process *process)
 {
-	return process->runtime == JIT_JAVA && !process->has_mapped_dump;
+	return process->has_jvm && !process->has_mapped_dump;
 }
 
 #endif /* __PERF_SIMD_JIT_PROCESS_H */

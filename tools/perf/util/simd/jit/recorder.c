@@ -148,7 +148,7 @@ static void map_code(struct jit_recorder *recorder, struct jit_process *process,
 
 	map = maps__find(thread__maps(thread), address);
 	if (!map || !is_known(map, code))
-		file = jit_code__cache(code, jit_process__runtime(process));
+		file = jit_code__cache(code, jit_process__runtime(process, code));
 	map__put(map);
 	thread__put(thread);
 	if (file)

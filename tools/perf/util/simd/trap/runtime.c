@@ -7,11 +7,12 @@
 #include "execution.h"
 #include "runtime.h"
 
-/* HotSpot's StubRoutines::x86::_mxcsr_std, and its masks until the tracer changes them */
+/* The variable from which HotSpot loads MXCSR */
 #define JVM_MXCSR	"_ZN12StubRoutines3x8610_mxcsr_stdE"
+/* All six mask bits, which HotSpot sets there */
 #define ALL_MASKS	((ALL_EXCEPTIONS | INEXACT_FLAG) << MXCSR_MASK_SHIFT)
 
-/* A JVM tells of new code from another thread. The tracer waits for that, in each run so often. */
+/* A JVM reports new code late. Wait in steps of WAIT_US, at most MAX_WAITS times in all. */
 #define WAIT_US		1000
 #define MAX_WAITS	500
 /* No float instruction is shorter, and a runtime does not patch one. */
@@ -36,7 +37,7 @@ void trap_runtime__unmask_in_java(struct trap_run *run, struct trap_task *task, 
 	const u32 watched = run->result.watched << MXCSR_MASK_SHIFT;
 	u32 value;
 
-	if (!space->jit || space->jit->runtime != JIT_JAVA)
+	if (!space->jit || !space->jit->has_jvm)
 		return;
 
 	if (!space->java_mxcsr)
@@ -80,7 +81,7 @@ const struct jit_code *trap_runtime__code_at(struct trap_task *task, u64 ip, boo
 		code = jit_process__code_at(jit, ip, /*time=*/~0ULL);
 		if (code && (!has_trapped || is_current(code, task, ip)))
 			return code;
-		if (jit->runtime != JIT_JAVA || !jit_process__has_code(jit) || waits == MAX_WAITS)
+		if (!jit->has_jvm || !jit_process__has_code(jit) || waits == MAX_WAITS)
 			return NULL;
 
 		waits++;
