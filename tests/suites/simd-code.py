@@ -155,7 +155,7 @@ def test_node_without_a_jitdump_is_told_the_steps():
     record("node", SHAPES / "jit.js")
     unknown = re.search(r"code of (\d+) samples is unknown: it was generated at run time", text())
     assert unknown and int(unknown[1]) >= 500, text()
-    assert re.search("node --perf-prof.* -k 1.* perf inject --jit", text()), text()
+    assert re.search("perf simd record keeps.* node.* -k 1.* perf inject --jit", text()), text()
 
 
 def test_node_with_those_steps():

@@ -202,6 +202,12 @@ def test_a_damaged_recording_of_a_scalar_program_never_passes():
     assert COUNT < 50 or statuses[ERROR] and statuses[FOUND], statuses
 
 
+def test_one_sample_with_a_damaged_period_does_not_outweigh_the_rest():
+    assemble("code", vector=VECTOR, scalar=SCALAR)
+    weighted((start_of("scalar"), 500, 1), (start_of("vector"), 1, 1 << 40))
+    expect(gate(), ERROR)
+
+
 def test_many_small_scalar_loops_are_a_finding():
     names = [f"small{nr}" for nr in range(60)]
     assemble("code", vector=VECTOR, **dict.fromkeys(names, SCALAR))

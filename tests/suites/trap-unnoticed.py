@@ -96,7 +96,11 @@ def test_a_32_bit_program_is_said_not_to_be_watched():
 
 def test_environment_and_files():
     for env in {}, {"PATH": "/usr/bin", "A": "b=c", "PERF_BUILDID_DIR": "x"}:
-        expect(trap("/usr/bin/env", env=env)[0].stdout, execute("/usr/bin/env", env=env).stdout)
+        bare = execute("/usr/bin/env", env=env).stdout
+        expect(execute(*TRAP, "--no-jit", "/usr/bin/env", env=env).stdout, bare)
+        added = trap("/usr/bin/env", env=env)[0].stdout.removeprefix(bare).splitlines()
+        expect([line.split("=")[0] for line in added],
+               ["ENABLE_GDBLISTENER", "JAVA_TOOL_OPTIONS", "NODE_OPTIONS"])
     for command in ["ls", "/proc/self/fd"], ["cat", "/proc/self/limits"], ["cat"]:
         expect(outcome(trap(*command, input="text")[0]), outcome(execute(*command, input="text")))
 

@@ -118,6 +118,22 @@ static void analyse_loops(struct sums *sums, struct simd_analysis *analysis)
 	}
 }
 
+/* The block that adds up the lanes of a sum has the loop's line too, but uses only the stack. */
+static bool touches_array(const struct simd_function *function, u32 block)
+{
+	struct x86_insn insn;
+
+	simd_function__for_each_insn(function, block, &insn) {
+		const struct x86_memory *memory = &insn.memory;
+
+		if (insn.vector.width && (memory->is_read || memory->is_written) &&
+		    (memory->index != X86_NO_REG ||
+		     (memory->base != X86_SP && memory->base != X86_BP)))
+			return true;
+	}
+	return false;
+}
+
 /* A compiler that knows how few elements a vector loop can leave writes them out one by one. */
 static bool is_unrolled_remainder(const struct sums *sums, u32 block)
 {
@@ -127,7 +143,7 @@ static bool is_unrolled_remainder(const struct sums *sums, u32 block)
 	return sums->with_lines && after != X86_NO_LOOP &&
 	       function->blocks[block].work.width == X86_WIDTH_SCALAR &&
 	       function->nest.of_block[block] == function->nest.loops[after].parent &&
-	       simd_block__repeats_loop(function, block, after);
+	       touches_array(function, block) && simd_block__repeats_loop(function, block, after);
 }
 
 static void add_width(struct simd_entry *entry, const struct simd_work *work,

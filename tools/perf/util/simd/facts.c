@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
@@ -158,7 +159,7 @@ static bool has_fixed_divisor(const struct x86_round *round, const struct x86_st
 /* Return the size of the smallest element that the round takes from an array, or 0. */
 static unsigned int scan_round(struct simd_facts *facts, const struct x86_round *round)
 {
-	unsigned int smallest = 0;
+	unsigned int smallest = 0, smallest_indirect = UINT_MAX;
 
 	facts->has_fixed_divisor = facts->has_division && !facts->has_root;
 	x86_round__for_each_step(round, step) {
@@ -167,7 +168,10 @@ static unsigned int scan_round(struct simd_facts *facts, const struct x86_round 
 		if (step->insn.vector.operation == X86_DIVIDES)
 			facts->has_fixed_divisor &= has_fixed_divisor(round, step);
 		facts->divides_memory |= divides(&step->insn) && step->movement > X86_STAYS;
-		facts->is_indirect |= step->movement == X86_IS_INDIRECT;
+		if (step->movement == X86_IS_INDIRECT) {
+			facts->is_indirect = true;
+			smallest_indirect = min(smallest_indirect, size);
+		}
 		if (step->movement == X86_ADVANCES) {
 			facts->has_variable_stride |= step->advance.nr;
 			facts->nr_vector_accesses += size >= 16;
@@ -176,7 +180,8 @@ static unsigned int scan_round(struct simd_facts *facts, const struct x86_round 
 		}
 		smallest = smallest ? min(smallest, size) : size;
 	}
-	return smallest;
+	/* An array of pointers says nothing of the size of what they point at. */
+	return min(smallest, smallest_indirect);
 }
 
 /* Is the time of this loop, which has vectors, that of one chain of single additions? */

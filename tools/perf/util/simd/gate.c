@@ -90,6 +90,8 @@ static const char *cannot_show(const struct simd_report *report, enum simd_kind 
 		return has_mxcsr(report) ? NULL : "no sample has MXCSR";
 	if (report->profile->weight.samples < HOT_SAMPLES)
 		return "it has too few samples";
+	if (report->profile->longest_period > report->profile->weight.period / 4)
+		return "one sample stands for over a quarter of the time";
 	if (!knows_enough_code(report))
 		return "over a tenth of the time in user space is in unknown code";
 

@@ -89,6 +89,7 @@ static int add_time(struct simd_profile *profile, struct simd_row *row,
 {
 	struct simd_weight weight = { 1, at->sample->period ?: 1 };
 
+	profile->longest_period = max(profile->longest_period, weight.period);
 	simd_weight__add(&profile->weight, weight);
 	simd_weight__add(&row->weight, weight);
 	if (at->sample->cpumode == PERF_RECORD_MISC_KERNEL && !simd_sample__is_of_user(at))

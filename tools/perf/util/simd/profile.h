@@ -43,6 +43,7 @@ struct simd_profile {
 	struct simd_table rows;
 	struct simd_modes modes;
 	struct simd_snapshots snapshots;
+	u64 longest_period;
 	/* The period of the samples in libm, and the snapshots that were taken there */
 	u64 libm_period, libm_snapshots;
 
