@@ -48,6 +48,8 @@ class Pair(NamedTuple):
 NO_VECTORS = f"{AVX2} -fno-tree-vectorize -fno-tree-slp-vectorize"
 # At -O3, GCC unrolls a remainder so that it is no loop.
 REMAINDER_LOOPS = "-O2 -march=x86-64-v3 -ftree-vectorize gcc:--param=vect-epilogues-nomask=0"
+# A tiny loop whose code crosses a cache line waits for its instructions, and not for its data.
+ALIGNED_CODE = f"{AVX2} -falign-loops=32"
 PAIRS = [
     Pair("plain_floats", "causes.c", "scalar", None, NO_VECTORS, "-ftree-vectorize"),
     Pair("plain_integers", "causes.c", "scalar_int", None, NO_VECTORS, "-ftree-vectorize"),
@@ -64,7 +66,7 @@ PAIRS = [
     Pair("x87", "causes.c", "scalar", "x87"),
     Pair("short_rows", "kinds.c", "short", beside=("scalar",)),
     Pair("stride", "causes.c", "stride", beside=("scalar",)),
-    Pair("misaligned", "kinds.c", "misaligned"),
+    Pair("misaligned", "kinds.c", "misaligned", options=ALIGNED_CODE),
     *[Pair("misaligned", "kinds.c", "misaligned", options=AVX512)] * ("x86-64-v4" in own_levels()),
     Pair("chain", "kinds.c", "chain"),
     Pair("divide", "kinds.c", "divide"),

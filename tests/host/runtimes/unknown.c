@@ -9,8 +9,9 @@ int main(void)
 	static const unsigned char code[] = { 0xf2, 0x0f, 0x5e, 0xc0, 0xc3 };
 	void *page = mmap(NULL, sizeof(code), PROT_READ | PROT_WRITE | PROT_EXEC,
 			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	double (*divide)(double) = memcpy(page, code, sizeof(code));
+	double (*divide)(double zero) = page;
 
+	memcpy(page, code, sizeof(code));
 	divide(0);
 	return 0;
 }

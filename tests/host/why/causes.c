@@ -74,8 +74,11 @@ ROUND(call)
 
 APART void halve(float *out, const float *in, long n)
 {
-	for (long i = 0; i < n; i++) /* overlap */
-		out[i] = (in[2 * i] + in[2 * i + 1]) * 0.5f;
+	for (long i = 0; i < n; i++) { /* overlap */
+		float x = (in[2 * i] + in[2 * i + 1]) * 0.5f;
+
+		out[i] = (((x * 0.03125f + 0.0625f) * x - 0.125f) * x + 0.25f) * x + 0.5f;
+	}
 }
 
 ROUND(overlap)

@@ -12,7 +12,7 @@
 static int test__jit_process(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
 	struct jit_process *process = jit_process__new(getpid());
-	const char *argv[] = { "node", NULL };
+	static const char *argv[2];
 
 	setenv("NODE_OPTIONS", "--title=own", /*overwrite=*/1);
 	setenv("ENABLE_GDBLISTENER", "0", /*overwrite=*/1);

@@ -336,8 +336,10 @@ static void count_crossings(const struct survey *survey, const struct x86_step *
 		if (!simd_reading__has(reading, sum) || !simd_reading__has(reading, sum + 1))
 			continue;
 
-		for (int i = 0; i < 16; i++, address += reading->values[sum + 1])
-			*crossings += address % X86_CACHE_LINE + step->insn.memory.size > X86_CACHE_LINE;
+		for (int i = 0; i < 16; i++, address += reading->values[sum + 1]) {
+			if (address % X86_CACHE_LINE + step->insn.memory.size > X86_CACHE_LINE)
+				++*crossings;
+		}
 		*accesses += 16;
 	}
 }

@@ -78,7 +78,7 @@ static bool can_make_file(void)
 
 static void ask_node(void)
 {
-	/* If V8 cannot make its log in the current folder, it writes that to the standard output. */
+	/* If V8 cannot make its log in the current folder, it writes that to standard output. */
 	if (!strstr(getenv("NODE_OPTIONS") ?: "", "--perf-prof") && can_make_file())
 		append("NODE_OPTIONS", JIT_NODE_OPTION);
 }
@@ -100,7 +100,10 @@ struct jit_command jit_environment__command(void)
 
 const char *jit_environment__java_hint(void)
 {
-	if (lacks_agent)
-		return "Java's code is unknown, as this perf has no agent for the JVM. Install a JDK, such as default-jdk-headless, and then build and install perf again.";
-	return "Java's code is unknown, as the JVM did not load perf's agent from JAVA_TOOL_OPTIONS.";
+	static const char * const hints[] = {
+		"Java's code is unknown, as the JVM did not load perf's agent from JAVA_TOOL_OPTIONS.",
+		"Java's code is unknown, as this perf has no agent for the JVM. Install a JDK, such as default-jdk-headless, and then build and install perf again.",
+	};
+
+	return hints[lacks_agent];
 }
