@@ -117,7 +117,8 @@ def test_nan_of_numba():
 def test_loops_of_java():
     said = profile("Loops.java")
     check_loop(said, "Loops.vec Loops.main", at("Loops.java", "vec"), True, "f64", elements=2000)
-    check_loop(said, "Loops.scal Loops.main", at("Loops.java", "scal"), False, "f64", "recurrence", 2000)
+    check_loop(said, "Loops.scal Loops.main", at("Loops.java", "scal"), False, "f64",
+               "recurrence", 2000)
 
     said = profile("Second.java", KILLED)
     check_loop(said, "Second.total Second.lambda$main$0", at("Second.java", "sum"), False, "f32",

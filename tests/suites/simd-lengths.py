@@ -237,9 +237,12 @@ def corpus(compiler):
 
 
 def check_corpus(compiler):
-    """One compiler may have more nulls than the whole corpus, but not many more."""
+    """One compiler may have more nulls than the whole corpus, but not many more.
+
+    At -O1, rustc leaves a call in each round of an iterator, which hides its length.
+    """
     tally = corpus(compiler)
-    tally.check(least=len(BUILDS) * len(kernels(SOURCES[compiler])), share=0.75)
+    tally.check(least=len(BUILDS) * len(kernels(SOURCES[compiler])), share=0.7)
     assert min(tally.counts["scalar"], tally.counts["vectorised"]) >= 2, tally.counts
 
 

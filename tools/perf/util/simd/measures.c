@@ -157,6 +157,36 @@ static u64 rounds_of(const struct survey *survey, const struct simd_reading *rea
 	return rounds + !counter->is_at_top;
 }
 
+/* The bytes that one round moves on in an array, or 0 */
+static u64 advance_in(const struct survey *survey, int array)
+{
+	const struct x86_sum *advance = &survey->arrays[array]->advance;
+	int sum = ARRAYS + 2 * array + 1;
+	struct series series = { .nr = 0 };
+
+	if (!advance->nr)
+		return llabs(advance->constant);
+
+	for_each_reading(survey, reading) {
+		if (simd_reading__has(reading, sum))
+			series.values[series.nr++] = llabs(reading->values[sum]);
+	}
+	return series__median(&series, 0);
+}
+
+/*
+ * In a short run, an interrupt may never come in the first or the last round. If each round waits
+ * for another page, that holds for several rounds.
+ */
+static unsigned int fewest_to_estimate(const struct survey *survey)
+{
+	for (int i = 0; i < survey->nr_arrays; i++) {
+		if (advance_in(survey, i) >= PAGE)
+			return 100;
+	}
+	return 12;
+}
+
 /*
  * Estimate a run's rounds when the registers show only the rounds left, or only those done. If
  * all runs are equally long, those numbers are spread evenly, and the largest is twice the
@@ -175,9 +205,8 @@ static u64 estimate_rounds(const struct survey *survey, int sum, int sign)
 			nr++;
 		}
 	}
-	/* In a short run, an interrupt may never come in the first or the last round. */
-	if (most < 12 || nr < MANY_READINGS || 2 * nr < survey->readings.nr ||
-	    fabs(2 * total / nr - most) > 0.12 * most)
+	if (most < fewest_to_estimate(survey) || nr < MANY_READINGS ||
+	    2 * nr < survey->readings.nr || fabs(2 * total / nr - most) > 0.12 * most)
 		return 0;
 	return most * (nr + 1) / nr + !survey->round->counter.is_at_top;
 }
@@ -217,12 +246,18 @@ static u64 elements_in(const struct survey *survey, u64 rounds)
 
 static u64 whole_of(const struct survey *survey, const struct simd_reading *reading)
 {
-	s64 whole = reading->values[WHOLE];
+	const struct x86_elements *elements = survey->elements;
+	s64 whole = reading->values[WHOLE], taken_off = -elements->whole.constant;
 
 	if (!simd_reading__has(reading, WHOLE) || whole <= 0)
 		return 0;
 
-	whole /= survey->elements->divisor;
+	/* Where an array has gaps, a compiler takes up to one round off the count. */
+	if (elements->whole.nr && taken_off <= elements->per_round * elements->divisor &&
+	    whole < 10 * taken_off)
+		return 0;
+
+	whole /= elements->divisor;
 	return whole <= LONGEST_RUN ? whole : 0;
 }
 
@@ -264,23 +299,6 @@ static bool is_whole_java_loop(const struct simd_measures *measures, const struc
 {
 	return measures->rounds >= HOTSPOT_REST && measures->elements >= REST_BYTES &&
 	       (measures->rounds < HOTSPOT_STRIP || loop->parent == X86_NO_LOOP);
-}
-
-/* The bytes that one round moves on in an array, or 0 */
-static u64 advance_in(const struct survey *survey, int array)
-{
-	const struct x86_sum *advance = &survey->arrays[array]->advance;
-	int sum = ARRAYS + 2 * array + 1;
-	struct series series = { .nr = 0 };
-
-	if (!advance->nr)
-		return llabs(advance->constant);
-
-	for_each_reading(survey, reading) {
-		if (simd_reading__has(reading, sum))
-			series.values[series.nr++] = llabs(reading->values[sum]);
-	}
-	return series__median(&series, 0);
 }
 
 /* The bytes of @array that one round reads, or those that it writes if they are more */
