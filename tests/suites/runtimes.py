@@ -238,6 +238,29 @@ def test_node_in_a_folder_that_cannot_be_written():
     expect(outcome(result), (0, "2\n", ""))
 
 
+def unharmed(wrapper, *words):
+    """What the runtime prints when WRAPPER starts it. It waits first, so perf is always in time."""
+    Path("wait.c").write_text("int usleep(unsigned);"
+                              "__attribute__((constructor)) void f(void) { usleep(200000); }")
+    call("gcc -shared -o wait.so wait.c")
+    bare = outcome(execute(*wrapper, *words))
+    slowed = record([*wrapper, "env", f"LD_PRELOAD={os.path.abspath('wait.so')}", *words])
+    traced, _ = trap(*wrapper, *words)
+    traced.stderr = NOTICE.sub("", traced.stderr)
+    expect([outcome(slowed), outcome(traced)], [bare, bare])
+    return bare[1]
+
+
+def test_node_that_is_started_in_a_folder_that_cannot_be_written():
+    expect(unharmed(["env", "-C", "/proc"], NODE, "-p", "1 + 1"), "2\n")
+
+
+def test_java_in_a_container_without_the_agent():
+    agent = Path(PERF).resolve().with_name("libperf-jvmti.so")
+    container = ["unshare", "-rm", "sh", "-c", 'mount --bind /dev/null "$0" && exec "$@"', agent]
+    assert "Runtime Environment" in unharmed(container, JAVA, "--version")
+
+
 def test_a_worker_of_node_with_options_of_its_own():
     script = """new worker_threads.Worker("console.log(2)", {
         eval: true, env: process.env, execArgv: process.execArgv.slice(2) })"""

@@ -1,43 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The imports and the frames of perf's own file, and the names of libm. */
-#include <fcntl.h>
-#include <unistd.h>
-#include <linux/kernel.h>
+/* The callee and the frame of a call, and the names of libm. */
+#include <string.h>
 
-#include "debug.h"
-#include "tests.h"
+#include "x86-program.h"
 #include "x86/libm.h"
 #include "x86/linkage.h"
-#include "x86/symbols.h"
 #include "x86/unwind.h"
 
-static int check(struct x86_image *image)
+static const char source[] =
+	"#include <math.h>\n"
+	"int main(int argc, char **argv) { return expf(argc) > 3; }\n";
+
+static int check(struct test_program *program)
 {
-	const struct x86_symbol *symbol = x86_image__global(image, "main");
-	bool imports_from_libm = false;
+	u64 start = test_program__address(program, "main");
+	struct x86_image *image = &program->image;
+	struct x86_insn insn;
+
+	x86_image__for_each_insn(image, &insn, start, ~0ULL) {
+		if (insn.flow == X86_FLOW_CALL)
+			break;
+	}
+	TEST_ASSERT_VAL("callee", !strcmp(x86_image__callee_name(image, &insn), "expf"));
+	TEST_ASSERT_VAL("no frame yet", !x86_image__has_own_frame(image, start));
+	TEST_ASSERT_VAL("a frame", x86_image__has_own_frame(image, insn.address));
 
 	TEST_ASSERT_VAL("expf", x86_libm__is_function("expf") && x86_libm__bits("expf") == 32);
 	TEST_ASSERT_VAL("log_message", !x86_libm__is_function("log_message"));
-	if (!symbol || !x86_image__slots(image)->name)
-		return TEST_SKIP;
-
-	x86_image__for_each_slot(image, slot)
-		imports_from_libm |= x86_libm__is_file(slot->library);
-	TEST_ASSERT_VAL("imports", imports_from_libm);
-	TEST_ASSERT_VAL("no frame yet", !x86_image__has_own_frame(image, symbol->address));
 	return TEST_OK;
 }
 
-static int test__x86_linkage(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
-{
-	int fd = open("/proc/self/exe", O_RDONLY);
-	struct x86_image image;
-	bool is_x86 = x86_image__open(&image, fd);
-	int result = is_x86 ? check(&image) : TEST_SKIP;
-
-	x86_image__close(&image);
-	close(fd);
-	return result;
-}
-
-DEFINE_SUITE("x86 code: linkage", x86_linkage);
+DEFINE_SUITE_OF("x86 code: linkage", x86_linkage, test_program__run(source, check));

@@ -62,7 +62,7 @@ struct classified classify(Dwarf_Die *die, const struct probe_function *function
 
 	scalars__of_type(&scalars, &type);
 	if (scalars.passing == PASS_BY_ADDRESS)
-		return (struct classified) { BY_ADDRESS, { CLASS_INTEGER }, .size = 8, .align = 8 };
+		return CLASSIFIED_BY_ADDRESS;
 
 	value.size = scalars.size;
 	value.align = max(scalars.align, 8U);

@@ -25,6 +25,9 @@ struct classified {
 	bool has_hole;
 };
 
+#define CLASSIFIED_BY_ADDRESS \
+	((struct classified) { BY_ADDRESS, { CLASS_INTEGER }, .size = 8, .align = 8 })
+
 /* Classify the type of @die, which is a parameter of @function or @function itself. */
 struct classified classify(Dwarf_Die *die, const struct probe_function *function);
 

@@ -301,8 +301,7 @@ struct classified probe_function__classify_result(struct probe_function *functio
 	if (!find_hidden_argument(function, &is_by_address))
 		result.passing = PASSING_UNKNOWN;
 	else if (is_by_address)
-		result =
-			(struct classified){ BY_ADDRESS, { CLASS_INTEGER }, .size = 8, .align = 8 };
+		result = CLASSIFIED_BY_ADDRESS;
 	return result;
 }
 

@@ -67,17 +67,15 @@ static enum simd_lack open_image(struct simd_binary *binary, struct perf_session
 	return is_usable ? LACKS_NOTHING : LACKS_FILE;
 }
 
-/* perf record names a file of generated code after its runtime. */
-static enum x86_runtime runtime_of(const char *path)
+/* perf record names a file of generated code after its runtime, as in julia-jit-1f0c93aa.so. */
+static enum x86_runtime runtime_of(const char *name)
 {
-	static const char * const names[] = {
-		[X86_NUMBA] = "/jit/numba-*", [X86_JULIA] = "/jit/julia-*",
-		[X86_HOTSPOT] = "/jit/java-*", [X86_V8] = "/jit/node-*",
-	};
+	char pattern[32];
 
-	for (size_t i = X86_NUMBA; i < ARRAY_SIZE(names); i++) {
-		if (strglobmatch(path, names[i]))
-			return i;
+	for (int runtime = X86_NUMBA; runtime < X86_NR_RUNTIMES; runtime++) {
+		scnprintf(pattern, sizeof(pattern), "%s-jit-*.so", x86_runtime__name(runtime));
+		if (strglobmatch(name, pattern))
+			return runtime;
 	}
 	return X86_NO_RUNTIME;
 }
@@ -87,7 +85,7 @@ void simd_binary__open(struct simd_binary *binary, struct dso *dso, struct machi
 {
 	*binary = (struct simd_binary) { .dso = dso, .machine = machine };
 	binary->lack = open_image(binary, session);
-	binary->image.runtime = runtime_of(dso__long_name(dso));
+	binary->image.runtime = runtime_of(dso__short_name(dso));
 	pr_debug("perf simd: %s the code of %s\n", binary->lack ? "cannot read" : "reading",
 		 dso__long_name(dso));
 }

@@ -7,11 +7,9 @@
 #include "record.h"
 #include "spot.h"
 
+/* A snapshot is one sample's registers and stack. */
 struct simd_snapshot {
-	/*
-	 * A snapshot is one sample's registers and stack. This spot may be inside an
-	 * instruction.
-	 */
+	/* For a caller of libm, this is the last byte of the call, and not the first. */
 	struct simd_spot spot;
 	/* The registers are from after that instruction, and not from before it. */
 	bool is_after;

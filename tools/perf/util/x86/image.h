@@ -28,7 +28,15 @@ struct x86_table {
 };
 
 /* The runtime that has generated some code */
-enum x86_runtime { X86_NO_RUNTIME, X86_NUMBA, X86_JULIA, X86_HOTSPOT, X86_V8 };
+enum x86_runtime { X86_NO_RUNTIME, X86_NUMBA, X86_JULIA, X86_HOTSPOT, X86_V8, X86_NR_RUNTIMES };
+
+/* The name by which users know it, or NULL for none */
+static inline const char *x86_runtime__name(enum x86_runtime runtime)
+{
+	static const char * const names[] = { NULL, "numba", "julia", "java", "node" };
+
+	return names[runtime];
+}
 
 struct x86_image {
 	Elf *elf;

@@ -47,7 +47,8 @@ static bool find_agent(char path[PATH_MAX])
 
 static void ask_java(void)
 {
-	char path[PATH_MAX], option[PATH_MAX + 32];
+	static char option[PATH_MAX + 32];
+	char path[PATH_MAX];
 	const char *quote;
 
 	if (strstr(getenv("JAVA_TOOL_OPTIONS") ?: "", AGENT))
@@ -60,14 +61,17 @@ static void ask_java(void)
 	quote = strpbrk(path, " \t\n'") ? "\"" : "";
 	scnprintf(option, sizeof(option), "%s-agentpath:%s=memfd%s", quote, path, quote);
 	append("JAVA_TOOL_OPTIONS", option);
+	command.java_option = option;
 }
 
-/* access() would let root write to /proc. */
-static bool can_make_file(void)
+/* This makes a file, as access() would let root write to /proc. */
+bool jit_folder__takes_log(const char *folder)
 {
-	char name[] = ".perf-XXXXXX";
-	int fd = mkstemp(name);
+	char name[PATH_MAX];
+	int fd;
 
+	scnprintf(name, sizeof(name), "%s/.perf-XXXXXX", folder);
+	fd = mkstemp(name);
 	if (fd < 0)
 		return false;
 
@@ -78,14 +82,16 @@ static bool can_make_file(void)
 
 static void ask_node(void)
 {
-	/* If V8 cannot make its log in the current folder, it writes that to standard output. */
-	if (!strstr(getenv("NODE_OPTIONS") ?: "", "--perf-prof") && can_make_file())
-		append("NODE_OPTIONS", JIT_NODE_OPTION);
+	if (strstr(getenv("NODE_OPTIONS") ?: "", "--perf-prof") || !jit_folder__takes_log("."))
+		return;
+
+	append("NODE_OPTIONS", JIT_NODE_OPTION);
+	command.node_option = JIT_NODE_OPTION;
 }
 
 void jit_environment__set(const char **argv)
 {
-	command = (struct jit_command) { argv, time(NULL) };
+	command = (struct jit_command) { .argv = argv, .started = time(NULL) };
 
 	/* numba needs nothing. */
 	setenv("ENABLE_GDBLISTENER", "1", /*overwrite=*/0);

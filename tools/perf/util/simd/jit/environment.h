@@ -12,11 +12,15 @@
 struct jit_command {
 	const char **argv;
 	time_t started;
+	/* What perf has added to JAVA_TOOL_OPTIONS and to NODE_OPTIONS. Each may be NULL. */
+	const char *java_option, *node_option;
 };
 
 /* Add them to perf's own environment, for the command @argv to inherit. The user's values stay. */
 void jit_environment__set(const char **argv);
 struct jit_command jit_environment__command(void);
+/* If V8 cannot make its log in node's current @folder, it writes that to standard output. */
+bool jit_folder__takes_log(const char *folder);
 /* What to tell the user of a JVM that has told nothing of its code */
 const char *jit_environment__java_hint(void);
 

@@ -42,6 +42,25 @@ bool jit_memory__read(const struct jit_memory *memory, u64 address, void *to, si
 	return pread(memory->fd, to, size, address) == (ssize_t)size;
 }
 
+/* Writing is rare, so it has a descriptor of its own. */
+bool jit_memory__write(const struct jit_memory *memory, u64 address, const void *from, size_t size)
+{
+	char path[32];
+	bool is_written;
+	int fd;
+
+	scnprintf(path, sizeof(path), "/proc/%d/mem", memory->pid);
+	fd = open(path, O_WRONLY | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+
+	/* If the program is still alive, @fd is of that one, and not of a later exec. */
+	is_written = jit_memory__is_alive(memory) &&
+		     pwrite(fd, from, size, address) == (ssize_t)size;
+	close(fd);
+	return is_written;
+}
+
 /* How far the variable @name is from the start of the file's first mapping, or 0 */
 static u64 distance_in(const char *path, const char *name)
 {

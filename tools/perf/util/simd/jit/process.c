@@ -12,14 +12,14 @@
 
 static const struct library {
 	const char *pattern;
-	enum jit_runtime runtime;
+	enum x86_runtime runtime;
 	/* It may have LLVM's list for debuggers. */
 	bool has_llvm;
 } libraries[] = {
-	{ "*/libllvmlite*.so*",		JIT_NUMBA,	true },
-	{ "*/libjulia-codegen*.so*",	JIT_JULIA,	true },
-	{ "*/libLLVM*.so*",		JIT_OTHER,	true },
-	{ "*/libjvm.so",		JIT_JAVA,	false },
+	{ "*/libllvmlite*.so*",		X86_NUMBA,	true },
+	{ "*/libjulia-codegen*.so*",	X86_JULIA,	true },
+	{ "*/libLLVM*.so*",		X86_NO_RUNTIME,	true },
+	{ "*/libjvm.so",		X86_HOTSPOT,	false },
 };
 
 static const struct library *library_at(const char *path)
@@ -68,7 +68,7 @@ static void identify_dump(struct jit_process *process)
 		return;
 
 	if (process->dump.is_of_v8) {
-		process->runtime = JIT_NODE;
+		process->runtime = X86_V8;
 		jit_unwritten__find(&process->dump.unwritten, &process->memory,
 				    jit_memory__descriptor(&process->memory, process->new_dump));
 		jit_node__start(&process->node, process->memory.pid, process->new_dump,
@@ -143,7 +143,7 @@ void jit_process__map(struct jit_process *process, const char *path)
 		return;
 	}
 
-	if (library->runtime == JIT_JAVA)
+	if (library->runtime == X86_HOTSPOT)
 		process->has_jvm = true;
 	else if (library->runtime)
 		process->runtime = library->runtime;
@@ -159,7 +159,7 @@ bool jit_process__poll(struct jit_process *process)
 
 	identify_dump(process);
 	process->has_unread_records = true;
-	if (process->runtime == JIT_NODE) {
+	if (process->runtime == X86_V8) {
 		jit_unwritten__update(&process->dump.unwritten, &process->memory, process->dump.fd);
 		jit_node__follow(&process->node);
 	}
@@ -176,12 +176,8 @@ struct jit_code *jit_process__code_at(struct jit_process *process, u64 address, 
 
 const char *jit_process__runtime(const struct jit_process *process, const struct jit_code *code)
 {
-	static const char * const names[] = {
-		[JIT_OTHER] = "llvm", [JIT_NUMBA] = "numba", [JIT_JULIA] = "julia",
-		[JIT_JAVA] = "java", [JIT_NODE] = "node",
-	};
-
 	if (!code->object)
-		return names[process->dump.is_of_v8 ? JIT_NODE : JIT_JAVA];
-	return names[process->runtime];
+		return x86_runtime__name(process->dump.is_of_v8 ? X86_V8 : X86_HOTSPOT);
+	/* Another user of LLVM has the same list for debuggers. */
+	return x86_runtime__name(process->runtime) ?: "llvm";
 }

@@ -9,11 +9,9 @@
 
 #define JIT_MAX_DEBUGGERS	4
 
-enum jit_runtime { JIT_OTHER, JIT_NUMBA, JIT_JULIA, JIT_JAVA, JIT_NODE };
-
 struct jit_process {
 	/* A JVM may be there beside another runtime, as with JPype, so it has its own flag. */
-	enum jit_runtime runtime;
+	enum x86_runtime runtime;
 	bool has_jvm;
 	struct jit_memory memory;
 	struct jit_index index;

@@ -12,7 +12,7 @@ struct machine;
 struct perf_sample;
 struct record_opts;
 
-#ifdef HAVE_SIMD_JIT_SUPPORT
+#ifdef HAVE_SIMD_NATIVE_SUPPORT
 /*
  * Choose the clock of the runtimes, and set the environment for the command @argv. Return NULL
  * if the user has chosen another clock. The functions below take that NULL, and do nothing.

@@ -24,9 +24,12 @@
 #include "../../target.h"
 #include "../../time-utils.h"
 #include "watcher.h"
+#include "withdraw.h"
 
 #define POLL_MS		10
 #define BUFFER_PAGES	8
+#define SLICE_NS	(100 * NSEC_PER_USEC)
+#define NR_SCHED_SETATTR	314
 
 /* One program that a process has run */
 struct program {
@@ -100,6 +103,9 @@ static void handle_event(struct jit_watcher *watcher, const union perf_event *ev
 {
 	struct jit_process *process;
 
+	if (event->header.type == PERF_RECORD_MMAP)
+		jit_option__check(event->mmap.pid, event->mmap.filename);
+
 	if (event->header.type == PERF_RECORD_MMAP &&
 	    jit_process__cares_for(event->mmap.filename)) {
 		process = running_process(watcher, event->mmap.pid);
@@ -130,6 +136,24 @@ static void read_events(struct jit_watcher *watcher)
 	}
 }
 
+/*
+ * jit_option__check() has only a millisecond or two. Since Linux 6.12, a thread that asks for a
+ * short time slice gets a busy CPU at once when it wakes up.
+ */
+static void ask_for_short_slice(void)
+{
+	/* The first version of the kernel's struct sched_attr, which the C library may lack */
+	struct {
+		u32 size, policy;
+		u64 flags;
+		s32 nice;
+		u32 priority;
+		u64 runtime, deadline, period;
+	} attr = { sizeof(attr), SCHED_OTHER, .nice = nice(0), .runtime = SLICE_NS };
+
+	syscall(NR_SCHED_SETATTR, 0, &attr, 0);
+}
+
 static void *watch(void *data)
 {
 	struct jit_watcher *watcher = data;
@@ -140,6 +164,7 @@ static void *watch(void *data)
 	sigfillset(&all);
 	pthread_sigmask(SIG_BLOCK, &all, NULL);
 	unshare(CLONE_FS);
+	ask_for_short_slice();
 
 	while (!stops) {
 		evlist__poll(watcher->evlist, list_empty(&watcher->running) ? -1 : POLL_MS);

@@ -41,25 +41,19 @@ enum member {
 
 static const struct layout {
 	int minor;
-	/* From 3.13 on, these say where _Py_DebugOffsets has the real offset. */
-	u16 offsets[NR_MEMBERS];
 	/* Before 3.13, a thread points at a _PyCFrame, which has the frame at this offset. */
 	int in_c_frame;
 	/* The header of a string that is all ASCII, and that of another */
 	int ascii_size, compact_size;
+	/* By enum member. From 3.13 on, each says where _Py_DebugOffsets has the real offset. */
+	u16 offsets[NR_MEMBERS];
 } layouts[] = {
-	{ 11, { 40, 0, 16, 8, 152, 56, 48, 32, 56, 69, 112, 128, 72, 136, 184 }, 8, 48, 72 },
-	{ 12, { 40, 0, 72, 8, 136, 56, 8, 0, 56, 70, 112, 128, 68, 136, 192 }, 0, 40, 56 },
-	{ 13,
-	  { 40, 64, 72, 168, 192, 184, 232, 240, 248, 264, 280, 296, 312, 304, 344 },
-	  0,
-	  40,
-	  56 },
-	{ 14,
-	  { 40, 64, 72, 192, 216, 208, 256, 264, 272, 288, 320, 336, 352, 344, 384 },
-	  0,
-	  40,
-	  56 },
+	{ 11, 8, 48, 72, { 40, 0, 16, 8, 152, 56, 48, 32, 56, 69, 112, 128, 72, 136, 184 } },
+	{ 12, 0, 40, 56, { 40, 0, 72, 8, 136, 56, 8, 0, 56, 70, 112, 128, 68, 136, 192 } },
+	{ 13, 0, 40, 56,
+	  { 40, 64, 72, 168, 192, 184, 232, 240, 248, 264, 280, 296, 312, 304, 344 } },
+	{ 14, 0, 40, 56,
+	  { 40, 64, 72, 192, 216, 208, 256, 264, 272, 288, 320, 336, 352, 344, 384 } },
 };
 
 struct python {
@@ -303,8 +297,9 @@ static const struct trap_frame *look_up(const struct python *python, u64 code, u
 
 	key = simd_hash__add(key, member_of(python, code, LINE_TABLE));
 	frame = simd_table__get(&recent, key, sizeof(*frame));
-	return frame && (frame->function || describe(python, code, instruction, frame)) ? frame :
-											  NULL;
+	if (!frame || (!frame->function && !describe(python, code, instruction, frame)))
+		return NULL;
+	return frame;
 }
 
 static u64 member_in(const struct python *python, const u8 *frame, enum member member)

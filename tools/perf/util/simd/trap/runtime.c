@@ -4,6 +4,7 @@
 #include <linux/kernel.h>
 
 #include "../../string2.h"
+#include "../jit/withdraw.h"
 #include "execution.h"
 #include "runtime.h"
 
@@ -22,6 +23,7 @@ void trap_runtime__map(struct trap_task *task, const char *path)
 {
 	struct trap_space *space = task->process->space;
 
+	jit_option__check(task->process->pid, path);
 	if (!jit_process__cares_for(path))
 		return;
 
@@ -104,7 +106,7 @@ bool trap_runtime__tests_type(struct trap_task *task, u64 ip)
 	const struct trap_mapping *mapping = trap_space__mapping_at(space, ip);
 	struct x86_insn insn;
 
-	if (!space->jit || space->jit->runtime != JIT_NODE ||
+	if (!space->jit || space->jit->runtime != X86_V8 ||
 	    (mapping && !trap_runtime__is_file(space, mapping->file)) ||
 	    !trap_task__decode(task, ip, &insn))
 		return false;

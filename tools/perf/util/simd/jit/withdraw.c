@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A command may change its folder, its user or its root before it starts a runtime. A JVM that
+ * cannot load perf's agent then fails, and a node that cannot make its log prints that instead.
+ *
+ * A runtime reads its options some milliseconds after it was mapped. In that time, overwrite
+ * perf's option in its environment with blanks. Its code is then unknown, and the report says so.
+ * perf simd trap has the process stopped meanwhile. perf record has not, and may come too late.
+ */
+#include <elf.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <api/fs/fs.h>
+#include <linux/kernel.h>
+
+#include "../../string2.h"
+#include "environment.h"
+#include "memory.h"
+#include "withdraw.h"
+
+/* The field env_start of /proc/PID/stat, which env_end follows */
+#define ENV_START_FIELD	50
+/* How long, and how often, to wait for the end of an exec */
+#define WAIT_US		50
+#define MAX_WAITS	1000
+
+static const char *in_proc(pid_t pid, const char *name, char path[32])
+{
+	scnprintf(path, 32, "/proc/%d/%s", pid, name);
+	return path;
+}
+
+/* Return false if the process is gone. @end is 0 while its exec is under way. */
+static bool find_environment(pid_t pid, u64 *start, u64 *end)
+{
+	char path[32], *text, *at;
+	size_t size;
+
+	if (filename__read_str(in_proc(pid, "stat", path), &text, &size))
+		return false;
+
+	/* The second field is the name, which may have blanks. */
+	at = strrchr(text, ')');
+	for (int field = 2; at && field < ENV_START_FIELD; field++)
+		at = strchr(at + 1, ' ');
+	if (at) {
+		*start = strtoull(at, &at, 10);
+		*end = strtoull(at, NULL, 10);
+	}
+	free(text);
+	return at;
+}
+
+static void withdraw(pid_t pid, const char *option)
+{
+	size_t length = strlen(option);
+	struct jit_memory memory;
+	char *text, *found = NULL;
+	u64 start = 0, end = 0;
+
+	jit_memory__open(&memory, pid);
+	for (int i = 0; i < MAX_WAITS && jit_memory__is_alive(&memory); i++) {
+		if (!find_environment(pid, &start, &end) || end > start)
+			break;
+		usleep(WAIT_US);
+	}
+
+	text = end > start ? malloc(end - start) : NULL;
+	if (text && jit_memory__read(&memory, start, text, end - start))
+		found = memmem(text, end - start, option, length);
+	if (found) {
+		memset(found, ' ', length);
+		jit_memory__write(&memory, start + (found - text), found, length);
+	}
+	free(text);
+	jit_memory__close(&memory);
+}
+
+static bool is_same_as_own(pid_t pid, const char *name)
+{
+	struct stat own, other;
+	char path[32];
+
+	return !stat(in_proc(getpid(), name, path), &own) &&
+	       !stat(in_proc(pid, name, path), &other) &&
+	       own.st_dev == other.st_dev && own.st_ino == other.st_ino;
+}
+
+/* The folder /proc/PID belongs to the user of the process. */
+static bool has_own_user(pid_t pid)
+{
+	struct stat folder;
+	char path[32];
+
+	return !stat(in_proc(pid, "", path), &folder) && folder.st_uid == geteuid();
+}
+
+static bool is_64_bit(pid_t pid)
+{
+	unsigned char ident[EI_NIDENT] = "";
+	char path[32];
+	int fd = open(in_proc(pid, "exe", path), O_RDONLY | O_CLOEXEC);
+	bool is_read;
+
+	if (fd < 0)
+		return false;
+
+	is_read = read(fd, ident, sizeof(ident)) == sizeof(ident);
+	close(fd);
+	return is_read && ident[EI_CLASS] == ELFCLASS64;
+}
+
+/* The agent is built for perf's own C library, and lies among perf's own files. */
+static bool can_load_agent(pid_t pid)
+{
+	return has_own_user(pid) && is_same_as_own(pid, "root") && is_same_as_own(pid, "ns/mnt") &&
+	       is_64_bit(pid);
+}
+
+static bool can_make_log(pid_t pid)
+{
+	char path[32];
+
+	return has_own_user(pid) && jit_folder__takes_log(in_proc(pid, "cwd", path));
+}
+
+void jit_option__check(pid_t pid, const char *path)
+{
+	/* The command "java" maps libjli.so well before libjvm.so. */
+	static const char * const of_java[] = { "*/libjli.so", "*/libjvm.so", NULL };
+	static const char * const of_node[] = { "*/node", "*/nodejs", "*/libnode.so*", NULL };
+	struct jit_command command = jit_environment__command();
+
+	if (command.java_option && strglobmatch_any(path, of_java) && !can_load_agent(pid))
+		withdraw(pid, command.java_option);
+	if (command.node_option && strglobmatch_any(path, of_node) && !can_make_log(pid))
+		withdraw(pid, command.node_option);
+}
