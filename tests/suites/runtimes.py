@@ -252,7 +252,11 @@ def unharmed(wrapper, *words):
 
 
 def test_node_that_is_started_in_a_folder_that_cannot_be_written():
-    expect(unharmed(["env", "-C", "/proc"], NODE, "-p", "1 + 1"), "2\n")
+    """Another variable, and another option, only look like perf's."""
+    wrapper = ["sh", "-c", 'cd /proc; exec env -i COPY=--perf_prof '
+               'NODE_OPTIONS="--title=a--perf_prof $NODE_OPTIONS" "$@"', "sh"]
+    expect(unharmed(wrapper, NODE, "-p", "process.title + process.env.COPY"),
+           "a--perf_prof--perf_prof\n")
 
 
 def test_java_in_a_container_without_the_agent():

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The profile that the tests of perf simd's report start from. It has one loop, which adds up
- * doubles in their order. These are far apart.
+ * doubles in their order. The doubles are TEST_STRIDE bytes apart.
  */
 #ifndef __PERF_TESTS_SIMD_PROFILE_H
 #define __PERF_TESTS_SIMD_PROFILE_H

@@ -33,6 +33,7 @@ static int check(struct trap_test *test)
 	TEST_ASSERT_VAL("taken out", !has_breakpoint(parent, mark) && test->run.result.gaps);
 	TEST_ASSERT_VAL("left in the child", has_breakpoint(child, mark));
 	kill(child->tid, SIGKILL);
+	waitid(P_PID, child->tid, &(siginfo_t) { .si_pid = 0 }, WEXITED | __WALL);
 	return TEST_OK;
 }
 

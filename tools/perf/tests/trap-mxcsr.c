@@ -39,6 +39,7 @@ static int check(struct trap_test *test)
 	trap_process__action(task->process, SIGTRAP)->handler = (u64)SIG_IGN;
 
 	TEST_ASSERT_VAL("breakpoint", trap_test__continue(test) == W_STOPCODE(SIGTRAP));
+	/* The kernel resets an ignored SIGTRAP to its default when INT3 forces it. */
 	TEST_ASSERT_VAL("reset", !(trap_status__of(task->tid).ignored & signal_bit(SIGTRAP)));
 	TEST_ASSERT_VAL("restored", !trap_signals__restore(task, SIGTRAP) &&
 			(trap_status__of(task->tid).ignored & signal_bit(SIGTRAP)));

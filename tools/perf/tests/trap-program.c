@@ -62,6 +62,8 @@ int trap_test__run_command(const char * const *argv, int (*check)(struct trap_te
 
 	TEST_ASSERT_VAL("fork", pid >= 0);
 	if (!pid) {
+		/* In a group of its own, it gets no signal from the terminal. */
+		setpgid(0, 0);
 		raise(SIGSTOP);
 		execvp(argv[0], (char **)argv);
 		_exit(127);
@@ -90,9 +92,12 @@ int trap_test__run_command(const char * const *argv, int (*check)(struct trap_te
 static int run(struct test_program *program)
 {
 	const char * const argv[] = { program->path, NULL };
+	int result;
 
 	the_program = program;
-	return trap_test__run_command(argv, the_check);
+	result = trap_test__run_command(argv, the_check);
+	the_program = NULL;
+	return result;
 }
 
 int trap_test__run(const char *source, int (*check)(struct trap_test *test))

@@ -31,6 +31,7 @@ static int check(struct trap_test *test)
 
 	trap_code__exec(run, task);
 	trap_mxcsr__arm(run, task, DEFAULT_MXCSR);
+	TEST_ASSERT_VAL("unmasked", trap_mxcsr__read(task) != DEFAULT_MXCSR);
 	while ((status = trap_test__resume(test, PTRACE_SYSCALL, 0)) == W_STOPCODE(SIGTRAP | 0x80))
 		trap_syscalls__handle(run, task, /*is_seccomp=*/false);
 

@@ -8,35 +8,47 @@
 #include "x86-program.h"
 #include "x86/symbols.h"
 
+/* The file @path has the source first, and then the program. */
 static bool compile(const char *source, const char *path)
 {
-	char command[128];
-	FILE *compiler;
+	FILE *fp = fopen(path, "w");
+	char command[160];
 
-	scnprintf(command, sizeof(command), "cc -g -O1 -fno-pie -no-pie -x c - -o %s -lm", path);
-	compiler = popen(command, "w");
-	if (!compiler)
+	if (!fp)
 		return false;
 
-	fputs(source, compiler);
-	return !pclose(compiler);
+	fputs(source, fp);
+	scnprintf(command, sizeof(command), "cc -g -O1 -fno-pie -no-pie -x c - <%s -o %s -lm", path,
+		  path);
+	return !fclose(fp) && !system(command);
+}
+
+static int compile_and_check(struct test_program *program, const char *source,
+			     int (*check)(struct test_program *program))
+{
+	int fd, result;
+
+	if (!compile("int main(void) { return __x86_64__ && __LP64__; }", program->path))
+		return TEST_SKIP;
+
+	TEST_ASSERT_VAL("compile", compile(source, program->path));
+	fd = open(program->path, O_RDONLY | O_CLOEXEC);
+	TEST_ASSERT_VAL("open", fd >= 0 && x86_image__open(&program->image, fd));
+	close(fd);
+
+	result = check(program);
+	x86_image__close(&program->image);
+	return result;
 }
 
 int test_program__run(const char *source, int (*check)(struct test_program *program))
 {
 	struct test_program program = { .path = "/tmp/perf-test-XXXXXX" };
-	int fd = mkstemp(program.path), result = TEST_SKIP;
+	int fd = mkstemp(program.path), result;
 
 	TEST_ASSERT_VAL("temporary file", fd >= 0);
 	close(fd);
-
-	fd = compile(source, program.path) ? open(program.path, O_RDONLY | O_CLOEXEC) : -1;
-	if (fd >= 0) {
-		if (x86_image__open(&program.image, fd) && program.image.is_64_bit)
-			result = check(&program);
-		x86_image__close(&program.image);
-		close(fd);
-	}
+	result = compile_and_check(&program, source, check);
 	unlink(program.path);
 	return result;
 }

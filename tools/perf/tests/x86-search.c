@@ -30,6 +30,8 @@ static int check(struct test_program *program)
 {
 	struct x86_search search = { on_found, on_doubt };
 
+	nr_found = 0;
+	nr_doubted = 0;
 	x86_image__search_mxcsr(&program->image, &search);
 	TEST_ASSERT_VAL("only one", nr_found == 1 && !nr_doubted);
 	TEST_ASSERT_VAL("address", last_address == test_program__address(program, "mark"));

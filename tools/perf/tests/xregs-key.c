@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The values that keys choose from a sample. */
 #include <errno.h>
+#include <float.h>
 #include <math.h>
 #include <string.h>
 #include <linux/kernel.h>
@@ -17,7 +18,7 @@ static int test__xregs_key(struct test_suite *test __maybe_unused, int subtest _
 		{ "fp_flags", "invalid" },
 	};
 	const struct xregs_sample *at = test_sample__make((struct test_registers) {
-		.mxcsr = 0x1f81, .xmm0 = { 1.5, NAN }, .xmm1 = { 1e-310 },
+		.mxcsr = 0x1f81, .xmm0 = { 1.5, NAN }, .xmm1 = { DBL_MIN / 2 },
 	});
 	char text[XREGS_TEXT_LEN];
 	struct xregs_key key;

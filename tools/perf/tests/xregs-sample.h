@@ -13,7 +13,7 @@ struct test_registers {
 	double xmm0[2], xmm1[2];
 };
 
-/* Return NULL on failure. The result is valid until the next call, and has no place yet. */
+/* Return NULL on failure. The result is valid until the next call, and its @al is not set. */
 struct xregs_sample *test_sample__make(struct test_registers registers);
 
 #endif /* __PERF_TESTS_XREGS_SAMPLE_H */

@@ -13,7 +13,10 @@ static bool copies_to_ax(const struct x86_insn *insn)
 	       insn->operands[0].size == 8 && insn->operands[1].kind == X86_IN_GPR;
 }
 
-/* The stack protector leaves a value in AX too. */
+/*
+ * Could @insn put a result into AX? An FS-relative access does not count, as the stack
+ * protector leaves a value in AX too.
+ */
 static bool fills_ax(const struct x86_insn *insn)
 {
 	return (insn->writes & BIT(X86_AX)) && insn->flow == X86_FLOW_NEXT &&

@@ -284,7 +284,9 @@ static bool find_hidden_argument(struct probe_function *function, bool *is_there
 	next = *without.left.general;
 	*is_there = is_used_on_entry(&with, next);
 	/*
-	 * Code that is not optimized stores all arguments, and any code must return that address.
+	 * If that register is unused, trust that there is no hidden argument only in
+	 * unoptimized code, which stores all arguments, or if DI is never read: a function must
+	 * return the result's address, which would come in DI.
 	 */
 	return *is_there || !function->optimized ||
 	       !(probe_function__callers(function).may_read & BIT(X86_DI));

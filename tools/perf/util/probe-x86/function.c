@@ -82,7 +82,10 @@ static int find_register_variable(Dwarf_Die *die, void *data __maybe_unused)
 	return DIE_FIND_CB_CONTINUE;
 }
 
-/* DWARF does not tell if code is optimized. Wrongly taking it to be can only cost a refusal. */
+/*
+ * Guess whether the function is optimized, which DWARF does not tell. At worst, a wrong yes
+ * makes perf refuse to fetch a value.
+ */
 static bool is_optimized(struct probe_function *function, Dwarf_Die *unit, const char *producer)
 {
 	const char *level = NULL;

@@ -444,7 +444,10 @@ void location__of_variable(struct location *location, Dwarf_Die *variable,
 			location__none(location, REASON_GONE);
 		return;
 	}
-	/* Go has kept the form of DWARF 3, which libdw refuses. A short one has the same bytes. */
+	/*
+	 * Go still uses DWARF 3's DW_FORM_block1, which libdw refuses. Read it as
+	 * DW_FORM_exprloc, which has the same bytes for a length under 128.
+	 */
 	if (attr.form == DW_FORM_block1 && *attr.valp < 0x80)
 		attr.form = DW_FORM_exprloc;
 	if (!get_expression(&context, variable, &op, &nr) || !nr)
@@ -492,7 +495,10 @@ static bool frame_is_made(const struct probe_function *function, u64 address)
 	if (!frame)
 		return false;
 
-	/* The entry's unwind rule still holds. Say yes only if it does to the function's end. */
+	/*
+	 * No frame is set up yet if the entry's unwind rule still holds at @address. Return
+	 * true then only if that rule holds to the function's end, so that none is ever set up.
+	 */
 	if (start <= function->entry)
 		return dwarf_haspc((Dwarf_Die *)&function->die, end) <= 0;
 	return address >= function->body;

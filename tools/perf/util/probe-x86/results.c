@@ -103,7 +103,11 @@ static enum probe_reason locate_psabi_result(struct location *location, Dwarf_Di
 
 	callers = probe_function__callers(function);
 	is_used = registers && (callers.registers & registers) == registers;
-	/* ms_abi returns such a value through AX, so a use of AX alone proves nothing. */
+	/*
+	 * If the convention is uncertain, callers must be seen to use all the psABI's result
+	 * registers. AX alone proves nothing, as ms_abi returns this value or its address in AX
+	 * too.
+	 */
 	if (!is_known && (!is_used || registers == BIT(X86_AX)))
 		return REASON_OWN_ABI;
 	if (is_used || callers.address_is_taken || (!registers && callers.returns_address))

@@ -117,7 +117,10 @@ void simd_binary__has_read(struct simd_binary *binary)
 		x86_image__release_pages(&binary->image);
 }
 
-/* V8 and LLVM give their lines wrong addresses, and perf inject --jit keeps those. */
+/*
+ * Is @dso from perf inject --jit? Its lines are then not used: V8 and LLVM give them wrong
+ * addresses, and perf inject keeps those.
+ */
 static bool is_injected(const struct dso *dso)
 {
 	return strglobmatch(dso__short_name(dso), "jitted-*.so");

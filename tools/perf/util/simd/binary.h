@@ -44,7 +44,10 @@ void simd_binary__open(struct simd_binary *binary, struct dso *dso, struct machi
 void simd_binary__close(struct simd_binary *binary);
 /* Copy code from /proc/kcore. The caller frees the result, which is NULL on failure. */
 u8 *simd_binary__read(struct simd_binary *binary, u64 offset, size_t size);
-/* Call this after reading in the image, whose pages would soon be most of perf's memory. */
+/*
+ * Call this after reading from the image. Now and then it releases a large file's mapped pages,
+ * which would otherwise soon be most of perf's memory.
+ */
 void simd_binary__has_read(struct simd_binary *binary);
 struct simd_source *simd_binary__source(struct simd_binary *binary);
 

@@ -119,7 +119,10 @@ static enum simd_cause cause_of(const struct simd_entry *entry, const struct sim
 		return CAUSE_UNKNOWN;
 
 	copy = vector_copy_of(entry->row->function, part);
-	/* A copy that still adds single floats is no faster for its vectors. */
+	/*
+	 * Ignore a vector copy that still has scalar float arithmetic, as its vectors make it
+	 * no faster.
+	 */
 	if (copy != X86_NO_LOOP && !entry->row->function->loops[copy].tally.scalars)
 		return cause_with_copy(entry, part, copy, analysis);
 	/* Where a round has many paths, a value may seem to be carried from one path to another. */
@@ -128,7 +131,10 @@ static enum simd_cause cause_of(const struct simd_entry *entry, const struct sim
 		return CAUSE_RECURRENCE;
 	if (facts->is_indirect && !is_v8)
 		return CAUSE_INDIRECT;
-	/* The sums of short runs overlap, so none waits long. */
+	/*
+	 * Do not blame the sum if a run is known to have at most 16 elements. The CPU overlaps
+	 * the sums of such short runs, so none waits long.
+	 */
 	if (facts->carried.scalar_sums &&
 	    (!facts->measures.elements || facts->measures.elements > 16))
 		return CAUSE_ORDERED_SUM;

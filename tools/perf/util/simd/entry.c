@@ -20,7 +20,7 @@
 #define FUNCTION_PERCENT	1
 #define FACTS_PERCENT		0.5
 #define LOOP_PERCENT		0.2
-/* The same for a loop in a function that has no arithmetic at all */
+/* Replaces LOOP_PERCENT in a function that has no arithmetic at all */
 #define IDLE_LOOP_PERCENT	2
 
 /* The samples of one function. In each array, 0 is for no loop and the others are loop + 1. */
@@ -118,7 +118,11 @@ static void analyse_loops(struct sums *sums, struct simd_analysis *analysis)
 	}
 }
 
-/* The block that adds up the lanes of a sum has the loop's line too, but uses only the stack. */
+/*
+ * Does @block access memory off the stack, or with an index, in a float or vector instruction?
+ * This rules out a sum's final reduction, which has the loop's line too but uses only the
+ * stack.
+ */
 static bool touches_array(const struct simd_function *function, u32 block)
 {
 	struct x86_insn insn;
@@ -134,7 +138,10 @@ static bool touches_array(const struct simd_function *function, u32 block)
 	return false;
 }
 
-/* A compiler that knows how few elements a vector loop can leave writes them out one by one. */
+/*
+ * Is @block part of a vector loop's unrolled remainder? A compiler that knows how few elements
+ * can be left over handles them one by one, without a loop.
+ */
 static bool is_unrolled_remainder(const struct sums *sums, u32 block)
 {
 	struct simd_function *function = sums->function;
@@ -312,7 +319,7 @@ static bool is_worth_decoding(const struct sums *sums)
 	if (sums->detail == ALL_LINES || sums->function->is_decoded || !code->bytes || row->calls ||
 	    share_of(sums, row->weight.period) >= LOOP_PERCENT)
 		return true;
-	/* To look at so many samples would take as long as to decode it all. */
+	/* Decode the whole function if checking each sampled instruction would take as long. */
 	if (X86_MAX_INSN_SIZE * row->hits.nr >= code->size)
 		return true;
 

@@ -11,10 +11,16 @@
 #include "../x86/linkage.h"
 #include "facts.h"
 
-/* A call has run if its block has this part of the loop's time, or so many snapshots lead to it. */
+/*
+ * A call counts as hot if its block has over 1/HOT_BLOCK_RATIO of the loop's time, or if at
+ * least HOT_CALLS snapshots in libm unwind to it.
+ */
 #define HOT_BLOCK_RATIO	25
 #define HOT_CALLS	3
-/* Each callee in a register takes a walk through its block, so a function gets only so many. */
+/*
+ * The most calls through a register to resolve in one function. Each costs a walk through its
+ * block.
+ */
 #define MAX_LOOKUPS	64
 
 static struct x86_dataflow *get_flow(struct simd_analysis *analysis)

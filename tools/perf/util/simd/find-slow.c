@@ -11,7 +11,10 @@
 
 /* The size of the L1 data cache, if the recording does not have it */
 #define DEFAULT_FIRST_CACHE	(48 * 1024)
-/* The share that loops which are too small for a finding of their own need together */
+/*
+ * Scalar loops too small for a finding of their own get a joint one if together they have this
+ * percentage of the time.
+ */
 #define MANY_LOOPS_PERCENT	20
 
 /* A hot loop, and what the rules need to judge it */
@@ -73,7 +76,10 @@ static bool is_misaligned(const struct suspect *loop)
 	       !loop->facts->carried.vector_sums;
 }
 
-/* The runs must be long, and the rest of a round too little to fill the wait for an addition. */
+/*
+ * Is the loop bound by the latency of one vector accumulator? Its runs must be long, and an
+ * round must have too little other work to hide the latency of an addition.
+ */
 static bool has_chain(const struct suspect *loop)
 {
 	const struct simd_facts *facts = loop->facts;

@@ -28,7 +28,10 @@ static bool has_mxcsr(const struct simd_report *report)
 	return false;
 }
 
-/* A loop that calls libm for each number has little time of its own. */
+/*
+ * Is scalar libm code cold, or have most snapshots in libm been unwound to a caller? If not, a
+ * loop that calls libm for each number may be missed, as it has little time of its own.
+ */
 static bool knows_callers_of_libm(const struct simd_report *report)
 {
 	u64 scalar = 0, calls = 0;

@@ -175,8 +175,9 @@ static u64 advance_in(const struct survey *survey, int array)
 }
 
 /*
- * In a short run, an interrupt may never come in the first or the last round. If each round waits
- * for another page, that holds for several rounds.
+ * The fewest rounds for which a run's length is estimated. In a short run, an interrupt may
+ * never land in the first or the last round. If each round waits for a new page,
+ * several may be missed, so the minimum is higher.
  */
 static unsigned int fewest_to_estimate(const struct survey *survey)
 {
@@ -240,7 +241,10 @@ static u64 elements_in(const struct survey *survey, u64 rounds)
 	    !(elements->leaves_rest || elements->may_be_rest))
 		return own;
 
-	/* The other copies do less than one round, so half of one is never off by a tenth. */
+	/*
+	 * The other copies of the loop do less than one round's elements, so add half an
+	 * round. From 6 rounds on, the error is under 10%.
+	 */
 	return rounds >= 6 ? own + elements->per_round / 2 : 0;
 }
 
@@ -281,7 +285,10 @@ static void measure_length(struct simd_measures *measures, const struct survey *
 			elements.values[elements.nr++] = whole;
 	}
 
-	/* The readings that are left out may be those of all the short runs. */
+	/*
+	 * Use the median only if at least a quarter of the readings give a count, as those
+	 * without one may be all the short runs.
+	 */
 	if (4 * rounds.nr >= survey->readings.nr)
 		measures->rounds = series__median(&rounds, 10);
 	else

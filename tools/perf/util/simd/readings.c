@@ -13,7 +13,10 @@ struct recipe {
 		u8 cell;
 		bool is_low_half;
 	} sources[X86_MAX_EQUATIONS];
-	/* The equations behind these are identities, whose value is 0. */
+	/*
+	 * How many equations are about cells. They come first, and the rest are identities,
+	 * whose value is 0.
+	 */
 	int nr_cells;
 	struct x86_solution solutions[SIMD_MAX_SUMS];
 	u32 solved, by_low_halves;

@@ -21,7 +21,8 @@ struct simd_reading {
 
 struct simd_readings {
 	/*
-	 * The caller sets these. A sum with its bit in @counts is a count, and may be 32 bits wide.
+	 * The caller sets these. Bit i of @wanted asks for sums[i]. Bit i of @counts says that
+	 * it is a count, so its low 32 bits will do if the registers do not give all 64.
 	 */
 	struct x86_sum sums[SIMD_MAX_SUMS];
 	u32 wanted, counts;

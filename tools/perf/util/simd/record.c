@@ -29,7 +29,10 @@ static bool add_if_offered(struct record_opts *opts, const char *name)
 	return xregs__can_sample(name) && xregs_request__add(&opts->xregs, name, XREGS_USER);
 }
 
-/* They hold each loop's counter and pointers, and any x86-64 kernel samples them. */
+/*
+ * Sample the general registers, except for a tracepoint. They hold each loop's counter and
+ * pointers, and any x86-64 kernel can sample them.
+ */
 static void add_general_registers(struct evsel *evsel __maybe_unused)
 {
 #ifdef __x86_64__
@@ -41,7 +44,10 @@ static void add_general_registers(struct evsel *evsel __maybe_unused)
 	evsel__set_sample_bit(evsel, REGS_USER);
 	attr->sample_regs_user |= SIMD_GPRS_MASK;
 
-	/* perf report would take a stack beside a call chain for one that it has to unwind. */
+	/*
+	 * Sample the top of the stack only if call chains are off. With both, perf report would
+	 * try to unwind that stack.
+	 */
 	if (!callchain_param.enabled) {
 		evsel__set_sample_bit(evsel, STACK_USER);
 		attr->sample_stack_user = SIMD_STACK_BYTES;
@@ -51,7 +57,10 @@ static void add_general_registers(struct evsel *evsel __maybe_unused)
 
 int simd__config_record(struct record_opts *opts, struct evlist *evlist)
 {
-	/* Whoever chooses the events, their rate or their registers gets no second event. */
+	/*
+	 * Add the second, slower event only if the user has chosen no events, no sampling rate
+	 * and no registers.
+	 */
 	bool twins = evlist__empty(evlist) && opts->user_freq == UINT_MAX &&
 		     opts->user_interval == ULLONG_MAX && !*opts->xregs.first;
 	bool zmm = add_if_offered(opts, "zmm"), precise = false;
@@ -81,8 +90,9 @@ int simd__config_record(struct record_opts *opts, struct evlist *evlist)
 		err = parse_event(evlist, "cycles:u");
 
 	/*
-	 * Time needs many samples and values few, and a sample with ZMM has 2,600 bytes.
-	 * So only a slower twin gets the registers, and a CPU writes under 1 MB a second.
+	 * A time profile needs many samples, register values need few, and a sample with ZMM
+	 * has 2,600 bytes. So only a second event with a lower rate gets the registers, and
+	 * each CPU writes under 1 MB a second.
 	 */
 	if (twins && !err) {
 		opts->xregs.first_event = evlist__nr_entries(evlist);

@@ -3,7 +3,10 @@
 #ifndef __PERF_SIMD_RECORD_H
 #define __PERF_SIMD_RECORD_H
 
-/* That much stack has a loop's variables, or the way back from a function of libm. */
+/*
+ * The bytes of stack to sample: enough for a loop's variables, or to unwind from a libm
+ * function to its caller.
+ */
 #define SIMD_STACK_BYTES	256
 /* For sample_regs_user: AX to IP, and R8 to R15 */
 #define SIMD_GPRS_MASK		0xff01ffULL

@@ -52,7 +52,11 @@ static void add_to_total(struct simd_entry *total, const struct simd_entry *entr
 {
 	for (int width = 0; width < NR_WIDTHS; width++) {
 		total->widths[width] += entry->widths[width];
-		/* The hottest functions come first. A few samples must not name the ISA of all. */
+		/*
+		 * Take a function's ISA only if it has over a tenth of this width's time so
+		 * far, so that a few samples do not decide the total's ISA. The hottest
+		 * functions come first.
+		 */
 		if (entry->widths[width] > total->widths[width] / 10)
 			total->isas[width] = x86_isa__newer(total->isas[width], entry->isas[width]);
 	}

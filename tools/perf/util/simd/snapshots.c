@@ -12,7 +12,7 @@
 #include "op.h"
 #include "snapshots.h"
 
-/* A loop with 1% of the time then has 160 of them. */
+/* The most snapshots that are kept. At this limit, a loop with 1% of the time has about 160. */
 #define MAX_SNAPSHOTS	16384
 #define MAX_LIBM_FRAMES	6
 
@@ -113,7 +113,10 @@ bool simd_snapshot__leave_libm(struct simd_snapshot *snapshot, const struct xreg
 
 int simd_snapshots__add(struct simd_snapshots *snapshots, const struct simd_snapshot *snapshot)
 {
-	/* A hash stands in for chance, so that two reports on a file agree. */
+	/*
+	 * Reservoir sampling, with a hash in place of a random number so that two reports on
+	 * one file agree.
+	 */
 	u64 slot = snapshots->nr_seen++;
 
 	if (slot >= MAX_SNAPSHOTS)

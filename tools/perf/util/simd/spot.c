@@ -215,7 +215,10 @@ struct simd_spot simd_spot__of_sample(const struct xregs_sample *at)
 	if (!given || !given->thread)
 		return spot;
 
-	/* @given may be that of a caller or a branch, which the registers are not. */
+	/*
+	 * Use @given only if it matches the sample's IP. It may be the location of a caller or
+	 * a branch, to which the registers do not belong.
+	 */
 	if (get_user_ip(at, &spot.address))
 		cpumode = PERF_RECORD_MISC_USER;
 	else if (given->map && map__map_ip(given->map, spot.address) == given->addr)

@@ -139,7 +139,10 @@ static void judge_operand(const struct simd_operands *operands, int nr, u64 mask
 	class = lane_type__worst(simd_operands__type(operands, nr), operands->values[nr],
 				 operand->lanes, mask);
 	judgement->saw_floats = true;
-	/* A search for a minimum starts with an infinity, and that is no fault. */
+	/*
+	 * In a comparison, minimum or maximum, only a NaN counts as bad. A search for a minimum
+	 * starts from infinity, which is no error.
+	 */
 	if (class == FLOAT_NAN || operands->use.operation != X86_COMPARES)
 		judgement->worst = float_class__worse(judgement->worst, class);
 }

@@ -111,7 +111,7 @@ static void simplify_v8(struct sweep *sweep)
 
 		if (step->op == X86_OP_COMPARE)
 			skip_v8_interrupt(sweep, &insn, step + 1);
-		/* Each guess that fails leads into a row of calls, none of which returns. */
+		/* V8's deoptimization exits are consecutive calls, none of which returns. */
 		if (step->flow == X86_FLOW_CALL && step[1].flow == X86_FLOW_CALL)
 			step->flow = X86_FLOW_STOP;
 	}

@@ -346,7 +346,10 @@ static unsigned int reconcile(const struct count *count, u64 repeats, s64 parts)
 {
 	if (parts == (s64)repeats)
 		return parts;
-	/* An element may have several numbers, unless a division was missed. */
+	/*
+	 * One element may be several numbers, such as x, y and z, so trust @parts. But give up
+	 * if a part of the count has an unknown origin, as that may hide another division.
+	 */
 	if (!(repeats % parts))
 		return count->has_opaque ? 0 : parts;
 	/* The distance of two pointers is also divided by the size of an element. */
@@ -377,7 +380,7 @@ static unsigned int choose_per_round(const struct x86_round *round, const struct
 	 */
 	if (!count->sum.nr)
 		return has_vectors || step == (s64)repeats ? repeats : 0;
-	/* A count that was never divided is that of the source. */
+	/* An undivided count is the source loop's own, so a round does one element. */
 	if (parts == 1)
 		return count->has_opaque ? 0 : 1;
 	/* A compiler unrolls no loop between two pointers without first rounding their distance. */
@@ -417,7 +420,10 @@ struct x86_elements x86_round__elements(const struct x86_round *round)
 	    !x86_sum__add(&elements.whole, &count.sum, elements.per_round))
 		return elements;
 
-	/* Take off the 7 that rounding up adds to n, as in (n - 1) / 8 + 1. */
+	/*
+	 * Rounding up adds per_round - 1 to the count: (n - 1) / 8 + 1 rounds of 8 elements
+	 * come out as n + 7. Take that off again.
+	 */
 	elements.divisor = count.divisor;
 	if (elements.whole.constant == (elements.per_round - 1) * count.divisor)
 		elements.whole.constant = 0;

@@ -89,7 +89,7 @@ static bool fills_slot(const GElf_Rela *rela)
 	       type == R_X86_64_IRELATIVE;
 }
 
-/* How many of the relocations in @section come first as they only add the file's base */
+/* The number of R_X86_64_RELATIVE relocations that start @section (DT_RELACOUNT), or 0 */
 static int nr_relative(Elf *elf, Elf_Scn *section)
 {
 	GElf_Shdr header;

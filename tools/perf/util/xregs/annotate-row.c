@@ -16,7 +16,10 @@
 /* The samples of one instruction and event that have the same cells. */
 struct share {
 	struct sym_hist_entry count;
-	/* The rest is the key. This is that of annotated_source::samples. */
+	/*
+	 * @place and @cells form the hash key. @place is also the key of
+	 * annotated_source::samples: the offset in the symbol << 16 | the event's index.
+	 */
 	long place;
 	struct xregs_cell cells[];
 };

@@ -181,7 +181,7 @@ bool xregs_block__find(struct xregs_block *block, struct evsel *evsel,
 		return !attr->sample_simd_regs_enabled;
 	}
 
-	/* With no width at all, there is no telling. */
+	/* Widths of 0 mean "not captured", unless the event asked for no width either. */
 	block->captured = regs->simd->vector_qwords || regs->simd->pred_qwords ||
 			  (!block->set.qwords && !attr->sample_simd_pred_reg_qwords);
 	/* A rewriter may have moved the sample to another event. */
@@ -222,8 +222,9 @@ enum xreg_status xregs_block__get(const struct xregs_block *block, struct xreg r
 }
 
 /*
- * The kernel shortens a block to that width, unless the block has vectors above
- * 15, as it has once glibc's string functions have run. Then the values tell.
+ * The kernel shortens a block to the width in use, unless the block has vectors above 15, as it
+ * does once glibc's string functions have run. In that case, find the width from the highest
+ * nonzero qword in vectors 0-15.
  */
 unsigned int xregs_block__width_in_use(const struct xregs_block *block)
 {

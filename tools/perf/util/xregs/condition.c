@@ -29,7 +29,7 @@ struct xregs_condition {
 	u64 numbers[];
 };
 
-/* A longer one comes before its own beginning. */
+/* The first match wins, so "<=" must come before "<", and so on. */
 static const struct comparison {
 	const char *text;
 	unsigned int passing;
@@ -153,7 +153,10 @@ static int parse(struct xregs_condition *cond, char *copy, const char *text, int
 	if (cond->key.type)
 		err = parse_operands(cond);
 
-	/* That is how a report shows one mode, but here it would be any of those words. */
+	/*
+	 * A report shows one mode as "nearest,ftz". In a filter the comma means "or", so refuse
+	 * it.
+	 */
 	if (!err && (is_among("ftz", 3, cond->words) || is_among("daz", 3, cond->words)) &&
 	    strspn(cond->words, "ftzdaFTZDA,") < strlen(cond->words))
 		return xregs__mistake("--reg-filter: a list means any of its words; repeat the option for a rounding and for ftz or daz.");

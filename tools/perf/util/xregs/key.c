@@ -148,7 +148,7 @@ int xregs_key__parse_single(struct xregs_key *key, const char *text)
 {
 	int err = xregs_key__parse(key, text);
 
-	/* A plain field is perf's own affair. */
+	/* Leave a field without .class, .log10 or .log2 to perf's own parser. */
 	if (*key->field && !key->ending)
 		return -ESRCH;
 	if (!err && !key->named && key->ending != XREGS_KEY_CLASS &&

@@ -42,7 +42,7 @@ struct xregs_key {
 int xregs_key__parse(struct xregs_key *key, const char *text);
 /* The same, for a key that has one value in a sample, as a column or a field must. */
 int xregs_key__parse_single(struct xregs_key *key, const char *text);
-/* Take the name of a named key for that of a field. */
+/* Turn a named key, such as "loop", into a key for the event's field of the same name. */
 void xregs_key__as_field(struct xregs_key *key);
 bool xregs_key__equal(const struct xregs_key *a, const struct xregs_key *b);
 

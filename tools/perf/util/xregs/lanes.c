@@ -280,7 +280,10 @@ enum {
 	RANGE_NAN	= RANGE_ZERO + RANGE_INF + 1,
 };
 
-/* The exponent of a float's text, so that the value that shows as 0.001 is not below that. */
+/*
+ * The logarithm of @size to @base, rounded down. For a float and base 10, go by the printed
+ * text, so that a value that prints as 0.001 falls in the range that starts at 0.001.
+ */
 static int power_of(const struct lane_type *type, u64 size, int base)
 {
 	char text[LANE_TEXT_LEN];

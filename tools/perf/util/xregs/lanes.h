@@ -50,7 +50,10 @@ double lane_type__to_double(const struct lane_type *type, u64 bits);
 
 /* A float becomes the shortest text that reads back to the same bits. */
 const char *lane_type__format(const struct lane_type *type, u64 bits, char text[LANE_TEXT_LEN]);
-/* Write one or more @lanes, with commas, at @at, which has that room for each. Return the end. */
+/*
+ * Write @lanes values, at least one, separated by commas. @at needs LANE_TEXT_LEN bytes for
+ * each. Return the end of the text, which has no NUL.
+ */
 char *lane_type__put_list(const struct lane_type *type, const u64 *qwords, unsigned int lanes,
 			  char *at);
 /* A float is rounded to its type, as a constant of C is. An integer must fit. */
@@ -68,7 +71,10 @@ enum lane_order lane_type__compare(const struct lane_type *type, u64 a, u64 b);
 /* Ranks are in the order of the values, with -0 before 0 and all NaNs as one at the end. */
 u64 lane_type__rank(const struct lane_type *type, u64 bits);
 u64 lane_type__unrank(const struct lane_type *type, u64 rank);
-/* The same for the range between two powers of @base, 2 or 10, that a value is in. */
+/*
+ * A code for the interval between two powers of @base, 2 or 10, that holds the value. The codes
+ * sort like the values, with NaN last.
+ */
 u64 lane_type__range(const struct lane_type *type, u64 bits, int base);
 const char *lane_range__format(u64 range, int base, char *text, size_t size);
 

@@ -28,7 +28,10 @@ struct xregs_set {
 	u64 words;	/* R16-R31, SSP and MXCSR, by their bits in sample_regs_* */
 };
 
-/* One register. A vector has the width of its name, and a word the number of its bit. */
+/*
+ * One register. For a vector, @qwords is 2, 4 or 8 for XMM, YMM or ZMM. For a word, @nr is its
+ * bit in sample_regs_user.
+ */
 struct xreg {
 	enum { XREG_VECTOR, XREG_PRED, XREG_WORD } kind;
 	unsigned int nr;

@@ -44,8 +44,9 @@ void xregs_query__drop_fields(struct xregs_query *query, u32 event_types);
 void xregs_query__exit(struct xregs_query *query);
 
 /*
- * Return an option's mistake, or that of asking for what no event has, sort keys
- * included. A pipe has no events yet, so for it the first sample does the latter.
+ * Return the error from parsing the options, if any. Otherwise check that the events have what
+ * the options and sort keys ask for. A pipe has no events yet, so there
+ * xregs_query__filter_out() makes that check at the first sample.
  */
 int xregs_query__check(struct xregs_query *query, struct evlist *evlist);
 /* Return 1 to drop the sample, 0 to keep it, or an error. */

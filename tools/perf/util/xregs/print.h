@@ -7,7 +7,7 @@
 
 #include "block.h"
 
-/* These two return false, and print nothing, for a side that is printed like any other. */
+/* These two return false, and print nothing, if perf's usual code should print @side. */
 bool xregs__fprintf(struct evsel *evsel, const struct perf_sample *sample, enum xregs_side side,
 		    FILE *fp);
 bool xregs__dump(struct evsel *evsel, const struct perf_sample *sample, enum xregs_side side);

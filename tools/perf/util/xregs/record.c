@@ -45,7 +45,7 @@ static void set_side(struct perf_event_attr *attr, const struct xregs_set *set,
 {
 	attr->size = sizeof(*attr);
 	attr->sample_simd_regs_enabled = 1;
-	/* Even without vectors, a width makes a captured block differ from one that is not. */
+	/* Ask for a width even without vectors: a width of 0 in a sample means "not captured". */
 	attr->sample_simd_vec_reg_qwords = max_t(u32, attr->sample_simd_vec_reg_qwords,
 						 set->qwords ?: PERF_X86_XMM_QWORDS);
 	if (set->preds)
@@ -91,7 +91,7 @@ static int probe_exactly(const struct perf_event_attr *event, const struct xregs
 	return try_open(&attr);
 }
 
-/* The same, where the classes of @set will do. */
+/* Like probe_exactly(), but on EINVAL try again with @set widened to whole classes. */
 static int probe(const struct perf_event_attr *event, const struct xregs_set *set)
 {
 	struct xregs_set whole = xregs_set__whole(set);
@@ -101,8 +101,8 @@ static int probe(const struct perf_event_attr *event, const struct xregs_set *se
 }
 
 /*
- * Find an event that takes extended registers, to ask the kernel with. With
- * Linux 7.4 only those of a core PMU do. Return why cpu-clock does not, if none.
+ * Set @witness to an event that can sample extended registers, for later trial opens. On Linux
+ * 7.4 only a core PMU's events can. Return 0, or cpu-clock's errno if none can.
  */
 static int find_witness(struct evlist *evlist, struct perf_event_attr *witness)
 {

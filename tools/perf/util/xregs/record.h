@@ -23,9 +23,15 @@ struct xregs_request {
 	int err;
 };
 
-/* Return false on another architecture. xregs_request__check() returns a mistake. */
+/*
+ * Add the registers that @name stands for. Return false only if this machine is not x86. An
+ * unknown name is reported at once, and xregs_request__check() returns its error later.
+ */
 bool xregs_request__add(struct xregs_request *request, const char *name, enum xregs_side side);
-/* Ask the kernel, once the events are known, and tell what is in the way. */
+/*
+ * Once the events are known, check that the kernel can sample the requested registers. If it
+ * refuses them, print why and return XREGS_EUSAGE.
+ */
 int xregs_request__check(struct xregs_request *request, struct evlist *evlist);
 void xregs__list(FILE *fp);
 /* Can this machine sample the register or class @name? */

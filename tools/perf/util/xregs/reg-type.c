@@ -143,7 +143,7 @@ static int check(const struct xregs_types *types, struct evlist *evlist)
 	return 0;
 }
 
-/* What is said of all events holds for one with its own types, where those are silent. */
+/* Where an event's @own types leave a register out, use the @general ones for all events. */
 static void inherit(struct xregs_types *own, const struct xregs_types *general)
 {
 	for (unsigned int nr = 0; nr < XREGS_NR_VECTORS; nr++) {

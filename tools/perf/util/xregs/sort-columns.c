@@ -74,7 +74,7 @@ static int column__entry(struct perf_hpp_fmt *fmt, struct perf_hpp *hpp, struct 
 	char text[XREGS_TEXT_LEN], *at;
 	const char *shown = text_of(fmt, he, text);
 
-	/* A table's comma wins over those in [1,10) and nearest,ftz. */
+	/* If commas separate the fields, print those in [1,10) or nearest,ftz as colons. */
 	while (shown == text && symbol_conf.field_sep && *symbol_conf.field_sep == ',' &&
 	       (at = strchr(text, ',')))
 		*at = ':';
@@ -155,7 +155,7 @@ int xregs_sort__add(struct perf_hpp_list *list, const char *name, int level, boo
 	struct perf_hpp_fmt *fmt;
 	int err;
 
-	/* The entries of a list of a command's own get no cells. */
+	/* Cells are filled only for the global perf_hpp_list, not for a command's own list. */
 	if (list != &perf_hpp_list)
 		return -ESRCH;
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdbool.h>
@@ -7,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 #include <linux/kernel.h>
+#include <sys/statvfs.h>
 
 #include "../../util.h"
 #include "environment.h"
@@ -38,7 +40,10 @@ static bool find_agent(char path[PATH_MAX])
 
 	for (size_t i = 0; i < ARRAY_SIZE(folders); i++) {
 		scnprintf(candidate, sizeof(candidate), "%s/%s/" AGENT, own, folders[i]);
-		/* The JVM does not start with a wrong path, and cannot be given one with these. */
+		/*
+		 * The JVM does not start with a wrong agent path, and cannot be given a path
+		 * that has an equals sign or a double quote.
+		 */
 		if (realpath(candidate, path) && !strpbrk(path, "=\""))
 			return true;
 	}
@@ -47,8 +52,7 @@ static bool find_agent(char path[PATH_MAX])
 
 static void ask_java(void)
 {
-	static char option[PATH_MAX + 32];
-	char path[PATH_MAX];
+	static char path[PATH_MAX], option[PATH_MAX + 32];
 	const char *quote;
 
 	if (strstr(getenv("JAVA_TOOL_OPTIONS") ?: "", AGENT))
@@ -62,22 +66,16 @@ static void ask_java(void)
 	scnprintf(option, sizeof(option), "%s-agentpath:%s=memfd%s", quote, path, quote);
 	append("JAVA_TOOL_OPTIONS", option);
 	command.java_option = option;
+	command.agent = path;
 }
 
-/* This makes a file, as access() would let root write to /proc. */
+/* access() lets root write to /proc and the like, but those have no blocks for a new file. */
 bool jit_folder__takes_log(const char *folder)
 {
-	char name[PATH_MAX];
-	int fd;
+	struct statvfs system;
 
-	scnprintf(name, sizeof(name), "%s/.perf-XXXXXX", folder);
-	fd = mkstemp(name);
-	if (fd < 0)
-		return false;
-
-	unlink(name);
-	close(fd);
-	return true;
+	return !faccessat(AT_FDCWD, folder, W_OK, AT_EACCESS) && !statvfs(folder, &system) &&
+	       system.f_bfree;
 }
 
 static void ask_node(void)
@@ -93,7 +91,10 @@ void jit_environment__set(const char **argv)
 {
 	command = (struct jit_command) { .argv = argv, .started = time(NULL) };
 
-	/* numba needs nothing. */
+	/*
+	 * Make Julia register its code in LLVM's list for debuggers. numba does so without a
+	 * variable.
+	 */
 	setenv("ENABLE_GDBLISTENER", "1", /*overwrite=*/0);
 	ask_java();
 	ask_node();
@@ -107,7 +108,7 @@ struct jit_command jit_environment__command(void)
 const char *jit_environment__java_hint(void)
 {
 	static const char * const hints[] = {
-		"Java's code is unknown, as the JVM did not load perf's agent from JAVA_TOOL_OPTIONS.",
+		"Java's code is unknown, as the JVM ran without perf's agent. perf takes that out of JAVA_TOOL_OPTIONS for a JVM in a container, of 32 bits, or whose user cannot read it.",
 		"Java's code is unknown, as this perf has no agent for the JVM. Install a JDK, such as default-jdk-headless, and then build and install perf again.",
 	};
 

@@ -14,6 +14,8 @@ struct jit_command {
 	time_t started;
 	/* What perf has added to JAVA_TOOL_OPTIONS and to NODE_OPTIONS. Each may be NULL. */
 	const char *java_option, *node_option;
+	/* The path of the agent that @java_option loads */
+	const char *agent;
 };
 
 /* Add them to perf's own environment, for the command @argv to inherit. The user's values stay. */

@@ -113,7 +113,10 @@ static void add_debugger(struct jit_process *process, u64 descriptor)
 	}
 }
 
-/* The agent's jitdump has no path, and a quick node may have ended by now, so try both ways. */
+/*
+ * Open the jitdump through /proc/PID/fd, or else by @path. The JVM agent's is a memfd without a
+ * path, and a short-lived node may have exited by now.
+ */
 static void open_dump(struct jit_process *process, const char *path)
 {
 	char link[48];

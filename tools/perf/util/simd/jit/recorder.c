@@ -160,7 +160,10 @@ void jit_recorder__sample(struct jit_recorder *recorder, struct perf_sample *sam
 {
 	struct jit_process *process = NULL;
 
-	/* An earlier sample may be in a round that the file has ended. */
+	/*
+	 * Skip samples from before generated code was first seen. A PERF_RECORD_FINISHED_ROUND
+	 * may follow them, so an event added for them could not be sorted into place.
+	 */
 	if (jit_recorder__adds_events(recorder) &&
 	    sample->time > jit_watcher__first_code(recorder->watcher))
 		process = jit_watcher__process(recorder->watcher, sample->pid, sample->time);

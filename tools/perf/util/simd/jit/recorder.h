@@ -22,7 +22,10 @@ void jit_recorder__delete(struct jit_recorder *recorder);
 
 /* The command's process is @pid, and has yet to make its exec. */
 void jit_recorder__start(struct jit_recorder *recorder, pid_t pid);
-/* Will events be added at the end? They are old by then, so the file must not end its rounds. */
+/*
+ * Will events be added at the end? Their timestamps are old by then, so perf record must stop
+ * writing PERF_RECORD_FINISHED_ROUND.
+ */
 bool jit_recorder__adds_events(const struct jit_recorder *recorder);
 void jit_recorder__stop(struct jit_recorder *recorder);
 

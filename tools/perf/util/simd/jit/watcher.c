@@ -138,7 +138,7 @@ static void read_events(struct jit_watcher *watcher)
 
 /*
  * jit_option__check() has only a millisecond or two. Since Linux 6.12, a thread that asks for a
- * short time slice gets a busy CPU at once when it wakes up.
+ * short time slice preempts the running task when it wakes up.
  */
 static void ask_for_short_slice(void)
 {
@@ -151,7 +151,8 @@ static void ask_for_short_slice(void)
 		u64 runtime, deadline, period;
 	} attr = { sizeof(attr), SCHED_OTHER, .nice = nice(0), .runtime = SLICE_NS };
 
-	syscall(NR_SCHED_SETATTR, 0, &attr, 0);
+	if (sched_getscheduler(0) == SCHED_OTHER)
+		syscall(NR_SCHED_SETATTR, 0, &attr, 0);
 }
 
 static void *watch(void *data)
@@ -160,7 +161,10 @@ static void *watch(void *data)
 	eventfd_t stops = 0;
 	sigset_t all;
 
-	/* The main thread takes the signals, and needs a file system of its own for setns(). */
+	/*
+	 * Block all signals, so that the main thread gets them. Unshare CLONE_FS, as the main
+	 * thread cannot call setns() while it shares its root and working directory.
+	 */
 	sigfillset(&all);
 	pthread_sigmask(SIG_BLOCK, &all, NULL);
 	unshare(CLONE_FS);
@@ -216,7 +220,10 @@ struct jit_watcher *jit_watcher__start(pid_t pid)
 	if (!watcher)
 		return NULL;
 
-	/* Each jitdump stays open to the end. The command has been forked, and keeps its limit. */
+	/*
+	 * Raise the limit on open files, as each jitdump stays open to the end. The command has
+	 * already been forked, so it keeps the old limit.
+	 */
 	rlimit__increase_nofile(&action);
 	INIT_LIST_HEAD(&watcher->running);
 	watcher->evlist = open_events(pid);

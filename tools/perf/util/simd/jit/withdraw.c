@@ -9,12 +9,16 @@
  */
 #include <elf.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/fsuid.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <api/fs/fs.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
+#include <linux/zalloc.h>
 
 #include "../../string2.h"
 #include "environment.h"
@@ -54,7 +58,22 @@ static bool find_environment(pid_t pid, u64 *start, u64 *end)
 	return at;
 }
 
-static void withdraw(pid_t pid, const char *option)
+/* Find @option as a whole word in the value of @variable, which ends with its "=". */
+static char *find_option(char *text, size_t size, const char *variable, const char *option)
+{
+	char *at = text;
+
+	while (at < text + size && !strstarts(at, variable))
+		at += strlen(at) + 1;
+
+	for (; at < text + size && (at = strstr(at, option)); at++) {
+		if (strchr("= ", at[-1]) && strchr(" ", at[strlen(option)]))
+			return at;
+	}
+	return NULL;
+}
+
+static void withdraw(pid_t pid, const char *variable, const char *option)
 {
 	size_t length = strlen(option);
 	struct jit_memory memory;
@@ -68,9 +87,9 @@ static void withdraw(pid_t pid, const char *option)
 		usleep(WAIT_US);
 	}
 
-	text = end > start ? malloc(end - start) : NULL;
+	text = end > start ? zalloc(end - start + 1) : NULL;
 	if (text && jit_memory__read(&memory, start, text, end - start))
-		found = memmem(text, end - start, option, length);
+		found = find_option(text, end - start, variable, option);
 	if (found) {
 		memset(found, ' ', length);
 		jit_memory__write(&memory, start + (found - text), found, length);
@@ -79,23 +98,15 @@ static void withdraw(pid_t pid, const char *option)
 	jit_memory__close(&memory);
 }
 
-static bool is_same_as_own(pid_t pid, const char *name)
+/* Does @path mean the same file for the process as for perf? */
+static bool sees_same_file(pid_t pid, const char *path)
 {
+	char rooted[PATH_MAX + 32];
 	struct stat own, other;
-	char path[32];
 
-	return !stat(in_proc(getpid(), name, path), &own) &&
-	       !stat(in_proc(pid, name, path), &other) &&
-	       own.st_dev == other.st_dev && own.st_ino == other.st_ino;
-}
-
-/* The folder /proc/PID belongs to the user of the process. */
-static bool has_own_user(pid_t pid)
-{
-	struct stat folder;
-	char path[32];
-
-	return !stat(in_proc(pid, "", path), &folder) && folder.st_uid == geteuid();
+	scnprintf(rooted, sizeof(rooted), "/proc/%d/root%s", pid, path);
+	return !stat(path, &own) && !stat(rooted, &other) && own.st_dev == other.st_dev &&
+	       own.st_ino == other.st_ino;
 }
 
 static bool is_64_bit(pid_t pid)
@@ -113,29 +124,53 @@ static bool is_64_bit(pid_t pid)
 	return is_read && ident[EI_CLASS] == ELFCLASS64;
 }
 
-/* The agent is built for perf's own C library, and lies among perf's own files. */
+/* Under another root, the C library may be too old for the agent. */
 static bool can_load_agent(pid_t pid)
 {
-	return has_own_user(pid) && is_same_as_own(pid, "root") && is_same_as_own(pid, "ns/mnt") &&
-	       is_64_bit(pid);
+	const char *agent = jit_environment__command().agent;
+
+	return !faccessat(AT_FDCWD, agent, R_OK, AT_EACCESS) && sees_same_file(pid, agent) &&
+	       sees_same_file(pid, "/") && is_64_bit(pid);
 }
 
 static bool can_make_log(pid_t pid)
 {
 	char path[32];
 
-	return has_own_user(pid) && jit_folder__takes_log(in_proc(pid, "cwd", path));
+	return jit_folder__takes_log(in_proc(pid, "cwd", path));
+}
+
+/* Call @can with the rights to files that the process has. Its user owns its folder in /proc. */
+static bool as_its_user(pid_t pid, bool (*can)(pid_t pid))
+{
+	struct stat folder;
+	char path[32];
+	bool result;
+
+	if (stat(in_proc(pid, "", path), &folder))
+		return false;
+
+	setfsgid(folder.st_gid);
+	setfsuid(folder.st_uid);
+	result = can(pid);
+	setfsuid(geteuid());
+	setfsgid(getegid());
+	return result;
 }
 
 void jit_option__check(pid_t pid, const char *path)
 {
 	/* The command "java" maps libjli.so well before libjvm.so. */
 	static const char * const of_java[] = { "*/libjli.so", "*/libjvm.so", NULL };
-	static const char * const of_node[] = { "*/node", "*/nodejs", "*/libnode.so*", NULL };
+	static const char * const of_node[] = {
+		"*/node", "*/nodejs", "*/node[0-9][0-9]", "*/node-[0-9][0-9]", "*/libnode.so*", NULL
+	};
 	struct jit_command command = jit_environment__command();
 
-	if (command.java_option && strglobmatch_any(path, of_java) && !can_load_agent(pid))
-		withdraw(pid, command.java_option);
-	if (command.node_option && strglobmatch_any(path, of_node) && !can_make_log(pid))
-		withdraw(pid, command.node_option);
+	if (command.java_option && strglobmatch_any(path, of_java) &&
+	    !as_its_user(pid, can_load_agent))
+		withdraw(pid, "JAVA_TOOL_OPTIONS=", command.java_option);
+	if (command.node_option && strglobmatch_any(path, of_node) &&
+	    !as_its_user(pid, can_make_log))
+		withdraw(pid, "NODE_OPTIONS=", command.node_option);
 }

@@ -5,7 +5,10 @@
 
 #include <sys/types.h>
 
-/* The process @pid has mapped the file @path for execution. */
+/*
+ * The process @pid has mapped the file @path for execution. If that shows a JVM or a node that
+ * perf's option would harm, blank the option.
+ */
 void jit_option__check(pid_t pid, const char *path);
 
 #endif /* __PERF_SIMD_JIT_WITHDRAW_H */

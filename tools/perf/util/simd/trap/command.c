@@ -127,7 +127,10 @@ static __noreturn void become_program(struct session *session, int traced)
 		_exit(CANNOT_TRAP);
 
 	sigaction(SIGCHLD, &session->on_child, NULL);
-	/* The filter's calls would fail once the program has no tracer. All calls stop instead. */
+	/*
+	 * With --stop, install no seccomp filter: the system calls that it traps would fail
+	 * once the tracer has detached. The tracer stops at every call instead.
+	 */
 	if (!session->command->stop)
 		trap_filter__install();
 	sigprocmask(SIG_SETMASK, &initial_sigmask, NULL);
@@ -218,7 +221,11 @@ static int write_report(struct session *session, int status)
 
 static void hand_over(const struct trap_stop *stop)
 {
-	/* The kernel hangs up a stopped process unless its group has a parent in another group. */
+	/*
+	 * Move the tracer to a process group of its own, so that the program's group is not
+	 * orphaned. The kernel sends SIGHUP to a stopped process unless its group has a parent
+	 * in another group.
+	 */
 	setpgid(0, 0);
 
 	fprintf(stderr, "\nProcess %d is stopped before the instruction that makes the bad number.\n",

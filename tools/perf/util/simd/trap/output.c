@@ -28,7 +28,10 @@ int trap_output__open(struct trap_output *output, const char *path)
 		return 0;
 	}
 
-	/* The ranks of an MPI job all get the same options, but can share a device or a pipe. */
+	/*
+	 * The ranks of an MPI job all get the same options, so append the rank to the file's
+	 * name. A device or a pipe can be shared, and keeps its name.
+	 */
 	rank = trap_rank__of(getpid());
 	if (rank != TRAP_NO_RANK && (stat(path, &file) || S_ISREG(file.st_mode))) {
 		scnprintf(ranked, sizeof(ranked), "%s.%d", path, rank);

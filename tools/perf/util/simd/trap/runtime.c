@@ -16,7 +16,10 @@
 /* A JVM reports new code late. Wait in steps of WAIT_US, at most MAX_WAITS times in all. */
 #define WAIT_US		1000
 #define MAX_WAITS	500
-/* No float instruction is shorter, and a runtime does not patch one. */
+/*
+ * The bytes that is_current() compares. No float instruction is shorter than this, and a
+ * runtime does not patch float instructions.
+ */
 #define OPCODE_SIZE	3
 
 void trap_runtime__map(struct trap_task *task, const char *path)

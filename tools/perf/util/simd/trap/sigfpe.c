@@ -15,7 +15,10 @@
 #include "step.h"
 #include "stop.h"
 
-/* An exception may trap this often in quick succession, and from then on once in each period. */
+/*
+ * The rate limit for each exception: a burst of FREE_TRAPS traps, and then one in each
+ * TRAP_PERIOD_NS.
+ */
 #define FREE_TRAPS	4096
 #define TRAP_PERIOD_NS	(500 * NSEC_PER_USEC)
 

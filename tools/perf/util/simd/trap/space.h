@@ -55,7 +55,10 @@ bool trap_space__write(struct trap_space *space, pid_t tid, u64 address, const v
 bool trap_space__map(struct trap_space *space, struct trap_mapping mapping);
 const struct trap_mapping *trap_space__mapping_at(const struct trap_space *space, u64 address);
 
-/* Convert between addresses in the process and in the file, or return X86_NOT_LOADED. */
+/*
+ * Convert between an address in the process and the one that the mapped file was linked for.
+ * Return X86_NOT_LOADED if there is no such address.
+ */
 u64 trap_mapping__to_file(const struct trap_mapping *mapping, u64 address);
 u64 trap_mapping__from_file(const struct trap_mapping *mapping, u64 address);
 

@@ -18,7 +18,10 @@
 #define RUN_US		50
 #define MAX_RUNS	4096
 
-/* These files save MXCSR and load it again without a breakpoint. */
+/*
+ * Is the task in libm, libgcc_s or the dynamic loader? Those save MXCSR and load it again
+ * without a breakpoint.
+ */
 static bool may_hold_copy(struct trap_task *task)
 {
 	const struct trap_mapping *mapping = NULL;

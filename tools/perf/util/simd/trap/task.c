@@ -147,7 +147,10 @@ bool trap_task__ignores(struct trap_task *task, int signal)
 	const struct trap_action *action = trap_process__action(task->process, signal);
 	struct trap_status status;
 
-	/* Another thread's trap may just have reset the real action of these two. */
+	/*
+	 * For SIGFPE and SIGTRAP, use the tracer's record of the action, as another thread's
+	 * trap may just have reset the kernel's.
+	 */
 	if (action && !task->process->is_32_bit)
 		return action->handler == (u64)SIG_IGN;
 
@@ -157,7 +160,10 @@ bool trap_task__ignores(struct trap_task *task, int signal)
 
 int trap_rank__of(pid_t pid)
 {
-	/* Under Slurm, mpirun's ranks inherit the variable of the task that has started them. */
+	/*
+	 * The first of these variables that is set wins. SLURM_PROCID is last, as mpirun's
+	 * ranks inherit it from the Slurm task that started them.
+	 */
 	static const char * const names[] = {
 		"OMPI_COMM_WORLD_RANK=", "PMIX_RANK=", "PMI_RANK=", "SLURM_PROCID="
 	};

@@ -69,7 +69,10 @@ static void on_clone(struct trap_run *run, struct trap_task *parent)
 {
 	struct trap_task *child = trap_family__add_child(run, parent);
 
-	/* A JVM starts some threads of its own after it has set itself up, and before any Java. */
+	/*
+	 * Patch a JVM's MXCSR at each clone: it starts some threads of its own after it has set
+	 * itself up, and before it runs any Java code.
+	 */
 	if (parent->process->space->is_watched)
 		trap_runtime__unmask_in_java(run, parent, run->result.watched);
 	if (child && child->held_status)
@@ -160,7 +163,10 @@ static void resume(struct trap_run *run, struct trap_task *task, int signal)
 	task->resumed_at = rdclock();
 	ptrace(stops_at_calls ? PTRACE_SYSCALL : PTRACE_CONT, task->tid, 0L, (long)signal);
 
-	/* Until it has reached its handler, the trap of another thread could reset that handler. */
+	/*
+	 * After delivering SIGFPE or SIGTRAP, wait for the task's next stop. Until the task has
+	 * reached its handler, another thread's trap could reset that handler.
+	 */
 	if (trap_process__action(task->process, signal))
 		waitid(P_PID, task->tid, &(siginfo_t){ .si_code = 0 }, WSTOPPED | WNOWAIT | __WALL);
 }
