@@ -46,3 +46,12 @@ demo_works() {
 	grep -q '^evex_low_floats has only 25% of its lanes active' "$scratch/demo"
 	same "$(grep -o ') x=.*' "$scratch/demo" | xargs)" ') x=-1.5 n=8 ) x=-1.5 n=4'
 }
+
+# the_unit_tests_pass PERF: the series' tests in C, of "perf test".
+the_unit_tests_pass() {
+	# One test reads the frames of python3, so that must be Debian's.
+	PATH=/usr/bin:$PATH "$1" test 'extended registers' 'generated code' \
+		'x86 '{code,probes,loops,traps}: 'several globs' 2>&1 | tee "$scratch/out"
+	[ "$(grep -c ': Ok' "$scratch/out")" -ge 50 ]
+	same "$(grep -cE ': (FAILED|Skip)' "$scratch/out")" 0
+}

@@ -3,7 +3,6 @@
 """files.py PERF [DRAWS]: what PERF, on this machine, makes of files with known contents."""
 import json
 import random
-import re
 import struct
 import sys
 from pathlib import Path
@@ -232,13 +231,6 @@ def test_released_files_still_open():
     for file in files:
         expect(perf("script", "--force", "-i", file, "-F", "event,uregs,iregs"),
                file.with_suffix(".txt").read_text().splitlines())
-
-
-def test_perf_test():
-    number = re.search(r"(\d+): x86 extended registers", "\n".join(perf("test", "list")))[1]
-    lines = run("test", number).stderr.splitlines()
-    assert sum(line.endswith(": Ok") for line in lines) >= 5, lines
-    assert not any("FAILED" in line or ": Skip" in line for line in lines), lines
 
 
 main(globals())

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from host import PERF, expect, main, perf, run
 from recordings import HOST, call, report
-from traplib import execute, outcome, pick, trap
+from traplib import NOTICE, execute, outcome, pick, trap
 
 SOURCES = HOST / "runtimes"
 FOLDERS = ":".join(sys.argv[2:])
@@ -20,7 +20,6 @@ PYTHON, JAVA, JAVAC, NODE, JULIA = (shutil.which(name, path=FOLDERS or None)
                                     for name in ("python3", "java", "javac", "node", "julia"))
 if not FOLDERS:
     PYTHON = "/usr/bin/python3"
-NOTICE = re.compile(r"Picked up JAVA_TOOL_OPTIONS: .*\n")
 KILLED = -9
 
 

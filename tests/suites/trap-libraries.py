@@ -8,7 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from host import expect, main
-from traplib import ALL, LIBRARIES, LOOPBACK_ONLY, SOURCES, execute, outcome, trap
+from traplib import ALL, LIBRARIES, LOOPBACK_ONLY, NOTICE, SOURCES, execute, outcome, trap
 
 PYTHON = "/usr/bin/python3"
 NUMPY = ["core.tests.test_errstate", "core.tests.test_umath", "core.tests.test_half",
@@ -122,6 +122,7 @@ def test_lapack():
 def test_jvm():
     expect(execute("javac", "-d", ".", SOURCES / "Divide.java").returncode, 0)
     result, report = trap("java", "Divide", on="divzero")
+    result.stderr = NOTICE.sub("", result.stderr)
     expect(outcome(result), (0, "Infinity\nInfinity\n/ by zero\n", ""))
     operands = " ".join(place["operands"] for place in report["places"])
     assert "{42}" in operands or not report["complete"], report

@@ -23,6 +23,8 @@ LIBRARIES = Path("/usr/lib/x86_64-linux-gnu")
 TRAP = [PERF, "simd", "trap"]
 ALL = "invalid,denormal,divzero,overflow,underflow"
 X87_NOTE = "x87 code, such as that for long double, is not watched."
+# What a JVM prints of perf's agent
+NOTICE = re.compile(r"Picked up JAVA_TOOL_OPTIONS: .*\n")
 # This prefix runs a command in a network namespace that has only the loopback interface.
 LOOPBACK_ONLY = ["unshare", "--net", *["--map-root-user"] * (os.getuid() != 0),
                  "sh", "-c", 'PATH=$PATH:/usr/sbin ip link set lo up && exec "$@"', "sh"]

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From a path within a variable to the kernel's fetch argument. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "probe-event.h"
@@ -26,6 +27,9 @@ static int check(struct probe_test *test)
 	TEST_ASSERT_VAL("a float", scalars__have_float(&value.scalars));
 	TEST_ASSERT_VAL("append", !value__append(&value, &tev) && tev.nargs == 1);
 	TEST_ASSERT_VAL("route", !strcmp(fetched.value, "+16(+0(%si))") && fetched.may_fault);
+	free(fetched.name);
+	free(fetched.value);
+	free(fetched.type);
 	return TEST_OK;
 }
 

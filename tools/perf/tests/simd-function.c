@@ -45,6 +45,7 @@ static int check(struct test_program *program)
 
 	simd_function__exit(&function);
 	simd_binary__close(&binary);
+	dso__data_close(dso);
 	dso__put(dso);
 	return result;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 #include <linux/zalloc.h>
 
@@ -33,6 +34,20 @@ static bool add_task(struct trap_test *test, pid_t pid)
 	INIT_LIST_HEAD(&process->threads);
 	list_add(&test->task->sibling, &process->threads);
 	return process->space;
+}
+
+/* No process of a test has a second thread. */
+static void free_run(struct trap_run *run)
+{
+	simd_table__for_each(&run->tasks, entry) {
+		const struct trap_task *task = entry->pvalue;
+
+		if (task->process)
+			trap_space__put(task->process->space);
+		free(task->process);
+	}
+	simd_table__exit(&run->tasks);
+	simd_table__exit(&run->places);
 }
 
 /* Return false if the child could not be traced, or has ended without an exec. */
@@ -74,12 +89,7 @@ int trap_test__run_command(const char * const *argv, int (*check)(struct trap_te
 	if (run_to_exec(pid))
 		result = add_task(&test, pid) ? check(&test) : TEST_FAIL;
 
-	simd_table__for_each(&test.run.tasks, entry) {
-		const struct trap_task *task = entry->pvalue;
-
-		if (task->process)
-			trap_space__put(task->process->space);
-	}
+	free_run(&test.run);
 
 	/* The check may have reaped the child, whose ID is then free. */
 	if (!waitpid(pid, NULL, WNOHANG | __WALL)) {

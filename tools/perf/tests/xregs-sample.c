@@ -6,8 +6,10 @@
 
 #define GENERAL_REGISTERS	0xff01ffULL
 
-static struct evsel *make_evsel(void)
+/* All samples are of one event, which stays in this list to the end. */
+static struct evsel *the_evsel(void)
 {
+	static struct evlist *evlist;
 	struct perf_event_attr attr = {
 		.size				= sizeof(attr),
 		.sample_type			= PERF_SAMPLE_IP | PERF_SAMPLE_REGS_USER,
@@ -16,9 +18,13 @@ static struct evsel *make_evsel(void)
 		.sample_simd_vec_reg_qwords	= 2,
 		.sample_simd_vec_reg_user	= 3,
 	};
-	struct evlist *evlist = evlist__new();
-	struct evsel *evsel = evlist ? evsel__new(&attr) : NULL;
+	struct evsel *evsel;
 
+	if (evlist && !evlist__empty(evlist))
+		return evlist__first(evlist);
+
+	evlist = evlist__new();
+	evsel = evlist ? evsel__new(&attr) : NULL;
 	if (!evsel)
 		return NULL;
 
@@ -49,8 +55,7 @@ struct xregs_sample *test_sample__make(struct test_registers registers)
 	record.registers.counts[0] = 2;
 	record.registers.counts[1] = 2;
 
-	if (!at.evsel)
-		at.evsel = make_evsel();
+	at.evsel = the_evsel();
 	perf_sample__exit(&sample);
 	return at.evsel && !evsel__parse_sample(at.evsel, (void *)&record, &sample) ? &at : NULL;
 }
