@@ -124,9 +124,9 @@ def test_jvm():
     result, report = trap("java", "Divide", on="divzero")
     result.stderr = NOTICE.sub("", result.stderr)
     expect(outcome(result), (0, "Infinity\nInfinity\n/ by zero\n", ""))
-    operands = " ".join(place["operands"] for place in report["places"])
-    assert "{42}" in operands or not report["complete"], report
-    assert "{1e+09}" in operands, report
+    # The interpreter may do both divisions with one instruction.
+    expect(sum(place["count"] for place in report["places"]), 2)
+    assert "{42}" in report["places"][0]["operands"], report
 
 
 main(globals())

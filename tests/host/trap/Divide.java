@@ -5,7 +5,7 @@ class Divide {
 		double sum = 0;
 
 		System.out.println(42.0 / args.length);
-		// Long enough for the tracer to find the masks
+		// Long enough for the JVM to compile this method
 		for (int i = 0; i < 1000000000; i++)
 			sum++;
 		System.out.println(sum / args.length);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A vector loop, and the scalar loop that does its remainder. */
 #include "dso.h"
+#include "dsos.h"
 #include "simd/function.h"
 #include "x86-program.h"
 #include "x86/bounds.h"
@@ -34,9 +35,11 @@ static int check(struct test_program *program)
 	struct simd_binary binary;
 	struct simd_function function = { .binary = &binary, .name = "add" };
 	struct x86_function bounds;
+	struct dsos dsos;
 	int result;
 
-	TEST_ASSERT_VAL("dso", dso);
+	dsos__init(&dsos);
+	TEST_ASSERT_VAL("dso", dso && !dsos__add(&dsos, dso));
 	simd_binary__open(&binary, dso, /*machine=*/NULL, /*session=*/NULL);
 	TEST_ASSERT_VAL("code", !binary.lack && x86_image__function(&binary.image, start, &bounds));
 	function.code = (struct x86_code) { NULL, start, bounds.end - start, true };
@@ -47,6 +50,7 @@ static int check(struct test_program *program)
 	simd_binary__close(&binary);
 	dso__data_close(dso);
 	dso__put(dso);
+	dsos__exit(&dsos);
 	return result;
 }
 
