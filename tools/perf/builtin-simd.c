@@ -8,6 +8,7 @@
 #include <linux/string.h>
 #include <subcmd/pager.h>
 #include <subcmd/parse-options.h>
+#include <sys/mman.h>
 
 #include "builtin.h"
 #include "perf.h"
@@ -171,6 +172,10 @@ static int report_on(struct simd_reader *reader, struct perf_session *session)
 		pr_err("Not all of %s could be read.\n", path);
 		return -EINVAL;
 	}
+
+	/* The samples have been read, so their pages need not add to the memory of the report. */
+	if (session->one_mmap_addr)
+		madvise(session->one_mmap_addr, session->one_mmap_size, MADV_DONTNEED);
 
 	if (!reader->results.json)
 		setup_pager();

@@ -28,7 +28,7 @@ static void on_doubt(struct x86_search *search __maybe_unused,
 
 static int check(struct test_program *program)
 {
-	struct x86_search search = { on_found, on_doubt };
+	struct x86_search search = { .found = on_found, .doubt = on_doubt };
 
 	nr_found = 0;
 	nr_doubted = 0;

@@ -15,7 +15,7 @@
 #include "binary.h"
 
 #define SMALL_FILE		(4 << 20)
-#define READS_PER_RELEASE	12
+#define READS_PER_RELEASE	9
 
 /* A debug file has no code, and a binary with another build ID has the wrong code. */
 static bool has_code(struct dso *dso)

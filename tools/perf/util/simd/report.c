@@ -81,6 +81,15 @@ static int fill_entry(struct simd_report *report, struct simd_entry *entry, enum
 	return err;
 }
 
+/* Once its entry is filled, the samples of @function by address are not needed any more. */
+static void free_hits(struct simd_profile *profile, const struct simd_function *function)
+{
+	struct simd_row *row = simd_table__find(&profile->rows, (long)function);
+
+	free(row->hits.slots);
+	row->hits = (struct simd_hits) { .nr = 0 };
+}
+
 int simd_report__init(struct simd_report *report, struct simd_profile *profile,
 		      enum simd_detail detail)
 {
@@ -99,6 +108,7 @@ int simd_report__init(struct simd_report *report, struct simd_profile *profile,
 		struct simd_function *function = entry->row->function;
 
 		report->err = fill_entry(report, entry, detail);
+		free_hits(profile, function);
 		if (!function)
 			continue;
 

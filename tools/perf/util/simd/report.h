@@ -90,7 +90,7 @@ struct simd_report {
 	for (const struct simd_finding *finding = (report)->findings;			\
 	     finding < (report)->findings + (report)->nr_findings; finding++)
 
-/* Fill in the entries. */
+/* Fill in the entries. This uses up the hits of @profile. */
 int simd_report__init(struct simd_report *report, struct simd_profile *profile,
 		      enum simd_detail detail);
 void simd_report__exit(struct simd_report *report);

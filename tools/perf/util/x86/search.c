@@ -222,8 +222,10 @@ void x86_image__search_mxcsr(struct x86_image *image, struct x86_search *search)
 		u64 offset = 0;
 
 		while (segment->is_executable &&
-		       next_candidate(&segment->code, &offset, &candidate))
-			check_candidate(&reading, image, &candidate, search);
+		       next_candidate(&segment->code, &offset, &candidate)) {
+			if (!search->skips || !search->skips(search, candidate.address))
+				check_candidate(&reading, image, &candidate, search);
+		}
 	}
 	x86_cfg__exit(&reading.cfg);
 }

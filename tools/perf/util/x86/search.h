@@ -11,6 +11,8 @@ struct x86_search {
 		      const struct x86_function *function);
 	/* Called for bytes that look like such an instruction, if decoding cannot settle it */
 	void (*doubt)(struct x86_search *search, const struct x86_insn *insn);
+	/* If this is set and returns true, the function around @address is not even decoded. */
+	bool (*skips)(struct x86_search *search, u64 address);
 };
 
 /*

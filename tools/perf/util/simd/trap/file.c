@@ -109,6 +109,16 @@ static void on_found(struct x86_search *search, const struct x86_insn *insn,
 	add_watch(scan, insn->address, bounds->start, kind);
 }
 
+/* Of libm, only the functions of <fenv.h> get a watch, and to decode the others would be slow. */
+static bool is_math_of_libm(struct x86_search *search, u64 address)
+{
+	struct trap_file *file = container_of(search, struct scan, search)->file;
+	struct x86_function function;
+
+	return file->is_libm && x86_image__function(&file->image, address, &function) &&
+	       !strstr(function.name, "fe");
+}
+
 static void on_doubt(struct x86_search *search, const struct x86_insn *insn)
 {
 	struct scan *scan = container_of(search, struct scan, search);
@@ -147,7 +157,7 @@ static void find_watches(struct trap_file *file)
 {
 	const char *soname = x86_image__soname(&file->image);
 	struct scan scan = {
-		.search	   = { on_found, on_doubt },
+		.search	   = { on_found, on_doubt, is_math_of_libm },
 		.file	   = file,
 		.is_loader = strstarts(soname, "ld-linux"),
 		.is_libgcc = strstarts(soname, "libgcc_s."),
