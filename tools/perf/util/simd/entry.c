@@ -177,7 +177,7 @@ static int add_block(struct sums *sums, u32 block)
 	struct simd_part *part;
 
 	if (function->cfg.blocks[block].is_unknown) {
-		simd_weight__add(&sums->entry->lacks[LACKS_DECODING], weight);
+		simd_weight__add(&sums->entry->lacking, weight);
 		simd_weight__add(&sums->entry->unknown, weight);
 		return 0;
 	}
@@ -331,21 +331,6 @@ static bool is_worth_decoding(const struct sums *sums)
 	return false;
 }
 
-static void set_unknown(struct simd_entry *entry)
-{
-	const struct simd_row *row = entry->row;
-
-	entry->unknown = row->weight;
-	if (row->function) {
-		entry->lacks[row->function->lack] = row->weight;
-		return;
-	}
-
-	entry->lacks[LACKS_KERNEL] = row->in_kernel;
-	entry->lacks[LACKS_FILE].samples = row->weight.samples - row->in_kernel.samples;
-	entry->lacks[LACKS_FILE].period = row->weight.period - row->in_kernel.period;
-}
-
 int simd_entry__fill(struct simd_entry *entry, struct simd_analysis *analysis,
 		     enum simd_detail detail)
 {
@@ -370,7 +355,8 @@ int simd_entry__fill(struct simd_entry *entry, struct simd_analysis *analysis,
 	if (entry->is_skipped)
 		return 0;
 	if (!function || !simd_function__decode(function)) {
-		set_unknown(entry);
+		entry->lacking = row->weight;
+		entry->unknown = row->weight;
 		return 0;
 	}
 

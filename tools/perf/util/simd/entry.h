@@ -59,8 +59,8 @@ struct simd_entry {
 	/* The period by the width of its loop or block, and the newest extension of each width */
 	u64 widths[NR_WIDTHS];
 	u8 isas[NR_WIDTHS];
-	/* The samples whose code is unknown, by the reason, and those in x87 or MMX code too */
-	struct simd_weight lacks[NR_SIMD_LACKS], unknown;
+	/* The samples whose code is unknown, and those together with the ones in x87 or MMX code */
+	struct simd_weight lacking, unknown;
 	/* The samples in code whose values cannot be judged */
 	u64 opaque;
 	/* The period of its loops of single floats, and how many of those have samples */

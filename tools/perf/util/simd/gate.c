@@ -9,12 +9,10 @@ static bool knows_enough_code(const struct simd_report *report)
 	u64 of_user = 0, unknown = 0;
 
 	simd_report__for_each_entry(report, entry) {
-		u64 period = entry->row->weight.period - entry->row->in_kernel.period, lacking = 0;
+		u64 period = entry->row->weight.period - entry->row->in_kernel.period;
 
-		for (int lack = LACKS_FILE; lack < NR_SIMD_LACKS; lack++)
-			lacking += entry->lacks[lack].period;
 		of_user += period;
-		unknown += min(lacking, period);
+		unknown += min(entry->lacking.period, period);
 	}
 	return of_user && simd_percent(unknown, of_user) <= 10;
 }

@@ -36,7 +36,7 @@ static void note_estimate(struct simd_report *report)
 static void note_code(struct simd_report *report)
 {
 	for (int lack = LACKS_FILE; lack < NR_SIMD_LACKS; lack++) {
-		struct simd_weight weight = report->total.lacks[lack];
+		struct simd_weight weight = report->lacks[lack];
 
 		/* A stray sample in a PLT or the like is not worth a line. */
 		if (simd_report__share(report, weight.period) >= 0.5)

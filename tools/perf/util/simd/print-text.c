@@ -41,7 +41,7 @@ static void print_overview(const struct simd_report *report, FILE *fp)
 	}
 
 	for (int lack = LACKS_FILE; lack < NR_SIMD_LACKS; lack++)
-		unknown += total->lacks[lack].period;
+		unknown += report->lacks[lack].period;
 	if (simd_report__share(report, unknown) >= 0.5) {
 		fprintf(fp, " %.0f%% unknown,", simd_report__share(report, unknown));
 		other -= unknown;

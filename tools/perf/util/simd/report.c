@@ -60,13 +60,25 @@ static void add_to_total(struct simd_entry *total, const struct simd_entry *entr
 		if (entry->widths[width] > total->widths[width] / 10)
 			total->isas[width] = x86_isa__newer(total->isas[width], entry->isas[width]);
 	}
-	for (int lack = 0; lack < NR_SIMD_LACKS; lack++)
-		simd_weight__add(&total->lacks[lack], entry->lacks[lack]);
 
 	total->opaque += entry->opaque;
 	total->counts.missed_memory += entry->counts.missed_memory;
 	total->counts.unknown_masks += entry->counts.unknown_masks;
 	total->counts.blind += entry->counts.blind;
+}
+
+static void add_lacks(struct simd_weight lacks[NR_SIMD_LACKS], const struct simd_entry *entry)
+{
+	const struct simd_row *row = entry->row;
+
+	/* A function without a lack of its own may still have blocks that do not decode. */
+	if (row->function) {
+		simd_weight__add(&lacks[row->function->lack ?: LACKS_DECODING], entry->lacking);
+		return;
+	}
+	simd_weight__add(&lacks[LACKS_KERNEL], row->in_kernel);
+	lacks[LACKS_FILE].samples += row->weight.samples - row->in_kernel.samples;
+	lacks[LACKS_FILE].period += row->weight.period - row->in_kernel.period;
 }
 
 static int fill_entry(struct simd_report *report, struct simd_entry *entry, enum simd_detail detail)
@@ -78,6 +90,7 @@ static int fill_entry(struct simd_report *report, struct simd_entry *entry, enum
 		err = simd_entry__find_causes(entry, &analysis);
 	simd_analysis__exit(&analysis);
 	add_to_total(&report->total, entry);
+	add_lacks(report->lacks, entry);
 	return err;
 }
 

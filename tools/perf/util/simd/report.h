@@ -74,6 +74,8 @@ struct simd_report {
 	size_t nr_entries;
 	/* The sums of all entries. Its row and its parts are not set. */
 	struct simd_entry total;
+	/* The samples whose code is unknown, by the reason */
+	struct simd_weight lacks[NR_SIMD_LACKS];
 	/* The costliest comes first. */
 	struct simd_finding *findings;
 	size_t nr_findings;
