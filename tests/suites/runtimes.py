@@ -7,47 +7,19 @@ The runtimes are this machine's, without Julia, or else those in the FOLDERs.
 import os
 import re
 import shutil
-import sys
 from pathlib import Path
 
-from host import PERF, expect, main, perf, run
-from recordings import HOST, call, report
+from host import PERF, expect, main, perf
+from recordings import call, report
+from runtimelib import FOLDERS, NODE, SOURCES, command, files, record
 from traplib import NOTICE, execute, outcome, pick, trap
 
-SOURCES = HOST / "runtimes"
-FOLDERS = ":".join(sys.argv[2:])
-PYTHON, JAVA, JAVAC, NODE, JULIA = (shutil.which(name, path=FOLDERS or None)
-                                    for name in ("python3", "java", "javac", "node", "julia"))
-if not FOLDERS:
-    PYTHON = "/usr/bin/python3"
 KILLED = -9
-
-
-def command(source):
-    path = SOURCES / source
-    if path.suffix == ".java":
-        call(JAVAC, "-d", "classes", path)
-        return [JAVA, "-cp", "classes", path.stem]
-    return [*{".py": [PYTHON, "-B"], ".js": [NODE], ".jl": [JULIA]}[path.suffix], path]
 
 
 def at(source, tag):
     lines = (SOURCES / source).read_text().splitlines()
     return source, next(nr for nr, text in enumerate(lines, 1) if text.endswith(f" {tag}"))
-
-
-def files():
-    return {path.name for path in Path().iterdir()} - {".debug", ".julia", "perf.data"}
-
-
-def record(words, *options, program=PERF, **how):
-    """The finished process. It leaves no file behind."""
-    Path("perf.data").unlink(missing_ok=True)
-    before = files()
-    result = execute(program, "simd", "record", "-q", *options, "--", *words, **how)
-    expect(files(), before)
-    result.stderr = NOTICE.sub("", result.stderr)
-    return result
 
 
 def profile(source, status=0, options=()):
@@ -175,8 +147,10 @@ def test_nan_of_julia():
 
 
 def test_large_numbers_in_node_are_no_nans():
-    script = "let s = 0; for (let i = 0; i < 50; i++) s += 1e20 * i; console.log(s | 0, [s])"
-    expect(trap(NODE, "-e", script, on="invalid")[1]["places"], [])
+    script = "let s = 0; for (let i = 0; i < 5e5; i++) s += 1e20 * i | 0; console.log(s | 0, [s])"
+    renamed = ["sh", "-c", 'exec /lib64/ld-linux-x86-64.so.2 "$@"', "sh"]
+    for start in [], ["env", "-i"], renamed:
+        expect(trap(*start, NODE, "-e", script, on="invalid")[1]["places"], [])
 
 
 def test_other_ways_to_record():
@@ -196,78 +170,12 @@ def test_the_report_needs_only_the_file_and_the_cache():
     assert "wasm-function[0]" in result.stdout, result
 
 
-def test_the_users_options_stay():
-    given = {"JAVA_TOOL_OPTIONS": "-Dgiven='a b'", "NODE_OPTIONS": "--title=given"}
-    how = {"env": {**os.environ, **given}}
-    expect(record([NODE, "-p", "process.title"], **how).stdout, "given\n")
-    assert "given = a b" in record([JAVA, "-XshowSettings:properties", "-version"], **how).stderr
-
-    show = ["sh", "-c", 'echo "$JAVA_TOOL_OPTIONS,$NODE_OPTIONS,$ENABLE_GDBLISTENER"']
-    unchanged = "-Dgiven='a b',--title=given,\n"
-    expect(record(show, "--no-jit", **how).stdout, unchanged)
-    expect(execute(PERF, "simd", "trap", "--no-jit", "--", *show, **how).stdout, unchanged)
-
-
-def test_a_jitdump_that_the_user_wants_stays():
-    wait = "-e 'setTimeout(() => 0, 500)'"
-    for nr, line in enumerate([f"{NODE} --perf-prof", f"NODE_OPTIONS=--perf-prof {NODE}"]):
-        os.mkdir(f"wanted{nr}")
-        Path("script").write_text(f"cd wanted{nr}; {line} {wait}")
-        run("simd", "record", "--", "sh", "script")
-        expect(len(list(Path(f"wanted{nr}").glob("jit-*.dump"))), 1)
-
-
-def test_an_old_log_of_node_stays():
-    os.mkdir("old")
-    run("simd", "record", "--", "sh", "-c",
-        f"cd old; touch -d yesterday isolate-0x1-$$-v8.log; exec {NODE} -e 1")
-    expect([path.name[:12] for path in Path("old").iterdir()], ["isolate-0x1-"])
-
-
 def test_java_with_the_users_own_agent():
     java, *rest = command("Loops.java")
     agent = Path(PERF).with_name("libperf-jvmti.so")
     expect(record([java, f"-agentpath:{agent}", *rest]).stdout, "NaN NaN\n")
     check_loop(report(), "Loops.scal Loops.main", at("Loops.java", "scal"), False, "f64",
                "recurrence", 2000)
-
-
-def test_node_in_a_folder_that_cannot_be_written():
-    result = record([NODE, "-p", "1 + 1"], "-o", os.path.abspath("perf.data"), cwd="/proc")
-    expect(outcome(result), (0, "2\n", ""))
-
-
-def unharmed(wrapper, *words):
-    """What the runtime prints when WRAPPER starts it. It waits first, so perf is always in time."""
-    Path("wait.c").write_text("int usleep(unsigned);"
-                              "__attribute__((constructor)) void f(void) { usleep(200000); }")
-    call("gcc -shared -o wait.so wait.c")
-    bare = outcome(execute(*wrapper, *words))
-    slowed = record([*wrapper, "env", f"LD_PRELOAD={os.path.abspath('wait.so')}", *words])
-    traced, _ = trap(*wrapper, *words)
-    traced.stderr = NOTICE.sub("", traced.stderr)
-    expect([outcome(slowed), outcome(traced)], [bare, bare])
-    return bare[1]
-
-
-def test_node_that_is_started_in_a_folder_that_cannot_be_written():
-    """Another variable, and another option, only look like perf's."""
-    wrapper = ["sh", "-c", 'cd /proc; exec env -i COPY=--perf_prof '
-               'NODE_OPTIONS="--title=a--perf_prof $NODE_OPTIONS" "$@"', "sh"]
-    expect(unharmed(wrapper, NODE, "-p", "process.title + process.env.COPY"),
-           "a--perf_prof--perf_prof\n")
-
-
-def test_java_in_a_container_without_the_agent():
-    agent = Path(PERF).resolve().with_name("libperf-jvmti.so")
-    container = ["unshare", "-rm", "sh", "-c", 'mount --bind /dev/null "$0" && exec "$@"', agent]
-    assert "Runtime Environment" in unharmed(container, JAVA, "--version")
-
-
-def test_a_worker_of_node_with_options_of_its_own():
-    script = """new worker_threads.Worker("console.log(2)", {
-        eval: true, env: process.env, execArgv: process.execArgv.slice(2) })"""
-    expect(outcome(record([NODE, "-e", script])), (0, "2\n", ""))
 
 
 def test_java_without_the_agent():

@@ -99,8 +99,7 @@ def test_environment_and_files():
         bare = execute("/usr/bin/env", env=env).stdout
         expect(execute(*TRAP, "--no-jit", "/usr/bin/env", env=env).stdout, bare)
         added = trap("/usr/bin/env", env=env)[0].stdout.removeprefix(bare).splitlines()
-        expect([line.split("=")[0] for line in added],
-               ["ENABLE_GDBLISTENER", "JAVA_TOOL_OPTIONS", "NODE_OPTIONS"])
+        expect([line.split("=")[0] for line in added], ["ENABLE_GDBLISTENER", "PERF_JIT_ROOM"])
     for command in ["ls", "/proc/self/fd"], ["cat", "/proc/self/limits"], ["cat"]:
         expect(outcome(trap(*command, input="text")[0]), outcome(execute(*command, input="text")))
 

@@ -6,6 +6,7 @@
 #include <linux/zalloc.h>
 
 #include "../../string2.h"
+#include "node.h"
 #include "process.h"
 
 #define DUMP_PATTERN	"*[/:]jit-[0-9]*.dump*"
@@ -71,8 +72,7 @@ static void identify_dump(struct jit_process *process)
 		process->runtime = X86_V8;
 		jit_unwritten__find(&process->dump.unwritten, &process->memory,
 				    jit_memory__descriptor(&process->memory, process->new_dump));
-		jit_node__start(&process->node, process->memory.pid, process->new_dump,
-				process->dump.fd);
+		jit_node__remove_files(process->memory.pid, process->new_dump, process->dump.fd);
 	} else if (!process->has_jvm) {
 		jit_dump__close(&process->dump);
 	}
@@ -85,7 +85,6 @@ void jit_process__end(struct jit_process *process)
 	zfree(&process->new_dump);
 	process->has_unread_records = true;
 	jit_memory__close(&process->memory);
-	jit_node__end(&process->node);
 	for (int i = 0; i < JIT_MAX_DEBUGGERS; i++)
 		simd_table__exit(&process->debuggers[i].seen);
 }
@@ -162,10 +161,8 @@ bool jit_process__poll(struct jit_process *process)
 
 	identify_dump(process);
 	process->has_unread_records = true;
-	if (process->runtime == X86_V8) {
+	if (process->runtime == X86_V8)
 		jit_unwritten__update(&process->dump.unwritten, &process->memory, process->dump.fd);
-		jit_node__follow(&process->node);
-	}
 	return jit_memory__is_alive(&process->memory);
 }
 

@@ -5,7 +5,6 @@
 
 #include "debugger.h"
 #include "dump.h"
-#include "node.h"
 
 #define JIT_MAX_DEBUGGERS	4
 
@@ -23,7 +22,6 @@ struct jit_process {
 	char *new_dump;
 	/* The jitdump may have records that are not in @index. */
 	bool has_unread_records;
-	struct jit_node node;
 };
 
 /* Is @path a file whose mapping shows a runtime? This only looks at the name. */

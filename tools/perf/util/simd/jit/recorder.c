@@ -29,6 +29,7 @@
 #include "../../thread.h"
 #include "../../tool.h"
 #include "cache.h"
+#include "catcher.h"
 #include "environment.h"
 #include "recorder.h"
 #include "watcher.h"
@@ -68,6 +69,7 @@ void jit_recorder__delete(struct jit_recorder *recorder)
 	if (!recorder)
 		return;
 
+	jit_catcher__stop();
 	if (recorder->watcher)
 		jit_watcher__delete(recorder->watcher);
 	fclose(recorder->stream);
@@ -80,14 +82,20 @@ void jit_recorder__start(struct jit_recorder *recorder, pid_t pid)
 	if (!recorder)
 		return;
 
+	jit_environment__set_pid(pid);
 	recorder->watcher = jit_watcher__start(pid);
-	if (!recorder->watcher)
+	if (!recorder->watcher || !jit_catcher__start(pid))
 		pr_warning("Cannot watch for generated code: %m. A smaller --mmap-pages may help.\n");
 }
 
 bool jit_recorder__adds_events(const struct jit_recorder *recorder)
 {
 	return recorder && recorder->watcher && jit_watcher__first_code(recorder->watcher);
+}
+
+void jit_recorder__before_wait(void)
+{
+	jit_catcher__stop();
 }
 
 void jit_recorder__stop(struct jit_recorder *recorder)
@@ -97,7 +105,9 @@ void jit_recorder__stop(struct jit_recorder *recorder)
 
 	jit_watcher__stop(recorder->watcher);
 	if (jit_watcher__has_silent_jvm(recorder->watcher))
-		pr_warning("%s\n", jit_environment__java_hint());
+		pr_warning("%s\n", jit_environment__refusal(JIT_JAVA));
+	if (jit_environment__refusal(JIT_NODE))
+		pr_warning("%s\n", jit_environment__refusal(JIT_NODE));
 }
 
 static int keep_event(const struct perf_tool *tool, union perf_event *event,

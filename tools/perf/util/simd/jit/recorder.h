@@ -27,6 +27,8 @@ void jit_recorder__start(struct jit_recorder *recorder, pid_t pid);
  * writing PERF_RECORD_FINISHED_ROUND.
  */
 bool jit_recorder__adds_events(const struct jit_recorder *recorder);
+/* The recorder stops runtimes with ptrace as they start, and wait() would report those. */
+void jit_recorder__before_wait(void);
 void jit_recorder__stop(struct jit_recorder *recorder);
 
 /* After the stop, call this for each sample in the order of time, and with @machine up to date. */
@@ -42,6 +44,7 @@ static inline struct jit_recorder *jit_recorder__new(struct record_opts *opts __
 }
 
 static inline void jit_recorder__delete(struct jit_recorder *recorder __maybe_unused) { }
+static inline void jit_recorder__before_wait(void) { }
 static inline void jit_recorder__stop(struct jit_recorder *recorder __maybe_unused) { }
 static inline void jit_recorder__start(struct jit_recorder *recorder __maybe_unused,
 				       pid_t pid __maybe_unused) { }

@@ -44,6 +44,7 @@ struct trap_file {
 	/* These are filled at the first trap. */
 	struct simd_source source;
 	struct simd_table points;
+	enum { NODE_UNKNOWN, NODE_ABSENT, NODE_PRESENT } node;
 };
 
 /*

@@ -15,6 +15,6 @@ const struct jit_code *trap_runtime__code_at(struct trap_task *task, u64 ip, boo
 /* V8 converts and compares a number just to learn its type. Has it done so at @ip? */
 bool trap_runtime__tests_type(struct trap_task *task, u64 ip);
 /* Is @file a runtime's own code, such as its interpreter? */
-bool trap_runtime__is_file(const struct trap_space *space, const struct trap_file *file);
+bool trap_runtime__is_file(const struct trap_space *space, struct trap_file *file);
 
 #endif /* __PERF_SIMD_TRAP_RUNTIME_H */
