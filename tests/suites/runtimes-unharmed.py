@@ -123,6 +123,36 @@ def test_node_in_a_folder_that_cannot_be_written():
     assert "cannot write to its current folder" in warning(*moved, *slowly(), NODE, "-e", "1")
 
 
+def test_node_in_a_folder_that_has_been_removed():
+    removed = script('mkdir gone; cd gone; rmdir ../gone; exec "$@"')
+    unharmed(NODE, "-p", "1 + 1", inside=removed)
+
+
+def test_node_that_outlives_the_command():
+    """record() looks for files once node has closed its output."""
+    words = [*script('"$@" & sleep 0.1'), *slowly(), NODE, "-p", "1"]
+    expect(record(words).stdout, "1\n")
+
+
+def test_node_that_watches_its_folder():
+    """The time limit ends it."""
+    os.mkdir("watched")
+    Path("watched/once.js").write_text("console.log('ran')")
+    words = script('cd watched; timeout 2 "$@" | grep -c ran; true')
+    expect(record([*words, NODE, "--watch-path=.", "once.js"]).stdout,
+           execute(*words, NODE, "--watch-path=.", "once.js").stdout)
+
+
+def test_a_runtime_does_not_end_the_delay():
+    words = script('"$@"; echo ended >&2; sleep 1.5')
+    said = execute(PERF, "simd", "record", "-D", "1200", "--", *words, NODE, "-e", "1").stderr
+    assert 0 <= said.find("ended") < said.find("Events enabled"), said
+
+
+def test_a_wrong_option_of_java_gets_no_blame_from_perf():
+    assert "unknown" not in warning(JAVA, "--wrong")
+
+
 def test_a_worker_in_a_folder_that_cannot_be_written():
     text = "process.chdir('/proc'); new worker_threads.Worker('console.log(2)', { eval: true })"
     expect(unharmed(NODE, "-e", text), "2\n")
@@ -140,8 +170,9 @@ def test_node_with_options_in_a_file():
     unharmed(NODE, "--env-file=own.env", "-p", "process.title")
 
 
-def test_node_that_may_not_load_perfs_script():
-    for option in "--permission", "--experimental-permission", "--freeze-flags-after-init":
+def test_node_with_options_that_clash():
+    for option in "--permission", "--experimental-permission", "--freeze-flags-after-init", \
+            "--no-logfile-per-isolate":
         unharmed(NODE, "--no-warnings", option, "-p", "1 + 1")
 
 
@@ -153,7 +184,7 @@ def test_a_log_that_the_user_wants_stays():
     """An option behind the script is not node's."""
     os.mkdir("logged")
     Path("logged/empty.js").touch()
-    for words, logs in (["empty.js", "--log-level=2"], 0), (["--prof", "empty.js"], 1):
+    for words, logs in (["--no-opt", "empty.js", "--log"], 0), (["--prof", "empty.js"], 1):
         run("simd", "record", "--", *script('cd logged; exec "$@"'), *slowly(), NODE, *words)
         expect(len(list(Path("logged").iterdir())), 1 + logs)
 

@@ -38,7 +38,7 @@ static pid_t start(const char *program, int pipe[2])
 /* cat stands for node. It never gets past its start, and in /proc, perf must refuse it. */
 static int catch_cat(const char *node)
 {
-	const char *argv[] = { "/bin/sh", NULL };
+	static const char *argv[2] = { "/bin/sh" };
 	bool has_ended_early;
 	int input[2], status;
 	pid_t pid;
@@ -49,14 +49,14 @@ static int catch_cat(const char *node)
 	pid = start(node, input);
 	TEST_ASSERT_VAL("start", pid > 0 && jit_catcher__start(pid) && write(input[1], "", 1) == 1);
 
-	for (int i = 0; i < 10000 && !jit_environment__refusal(JIT_NODE); i++)
+	for (int i = 0; i < 10000 && !jit_environment__refusals(JIT_NODE); i++)
 		usleep(1000);
 	jit_catcher__stop();
 	has_ended_early = has_ended;
 	close(input[1]);
 
 	TEST_ASSERT_VAL("released", waitpid(pid, &status, WUNTRACED) == pid && !status);
-	TEST_ASSERT_VAL("seen", jit_environment__refusal(JIT_NODE));
+	TEST_ASSERT_VAL("seen", jit_environment__refusals(JIT_NODE));
 	TEST_ASSERT_VAL("a stop is no end", !has_ended_early);
 	return TEST_OK;
 }

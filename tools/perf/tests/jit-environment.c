@@ -9,7 +9,7 @@
 
 static int test__jit_environment(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
-	const char *argv[] = { "/bin/sh", NULL };
+	static const char *argv[2] = { "/bin/sh" };
 
 	setenv("NODE_OPTIONS", "--title=own", /*overwrite=*/1);
 	setenv("ENABLE_GDBLISTENER", "0", /*overwrite=*/1);
@@ -22,7 +22,7 @@ static int test__jit_environment(struct test_suite *test __maybe_unused, int sub
 	TEST_ASSERT_VAL("node's options", !strcmp(getenv("NODE_OPTIONS"), "--title=own"));
 	TEST_ASSERT_VAL("the JVM's options", !getenv("JAVA_TOOL_OPTIONS"));
 	TEST_ASSERT_VAL("Julia's variable", !strcmp(getenv("ENABLE_GDBLISTENER"), "0"));
-	TEST_ASSERT_VAL("a shell is not asked", !jit_environment__asked_since(2));
+	TEST_ASSERT_VAL("a shell is not asked", !jit_environment__take_files(2));
 	return TEST_OK;
 }
 

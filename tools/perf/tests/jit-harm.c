@@ -23,8 +23,8 @@ static int test__jit_harm(struct test_suite *test __maybe_unused, int subtest __
 		{ jit_harm__to_java, "/proc", { SELF, "-Xshare:on", "Main" }, NULL },
 		{ jit_harm__to_java, "/proc", { SELF, "-Xshare:dump" }, "-Xshare:dump" },
 		{ jit_harm__to_java, "/proc", { SELF, "@/dev/stdin" }, "@/dev/stdin" },
-		{ jit_harm__to_node, "/tmp", { SELF, "fit.js", "--log-level=2" }, NULL },
-		{ jit_harm__to_node, "/tmp", { SELF, "-r", "x", "--env_file=.env" }, "--env_file" },
+		{ jit_harm__to_node, "/tmp", { SELF, "--no-opt", "fit.js", "--log" }, NULL },
+		{ jit_harm__to_node, "/tmp", { SELF, "-r", "x.js", "--env_file=a" }, "--env_file" },
 		{ jit_harm__to_node, "/proc", { SELF, "fit.js" }, "current folder" },
 	};
 

@@ -392,7 +392,7 @@ static void say_unknown_code(const struct simd_writer *writer, const struct simd
 	    reasons[note->lack]);
 	if (note->lack == LACKS_JITDUMP) {
 		say_below(writer, "perf simd record keeps the code of numba, Julia, the JVM and node, if it starts them.");
-		say_below(writer, "node must be able to write to its folder, and the JVM to load perf's agent.");
+		say_below(writer, "It leaves a JVM or node alone where asking could do harm. 'perf help simd' lists those cases.");
 		say_below(writer, "Have another runtime write a jitdump, record with -k 1, and report on the output of perf inject --jit.");
 	}
 }

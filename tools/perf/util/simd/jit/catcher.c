@@ -36,7 +36,7 @@ static struct {
 	int nr_threads;
 } catcher = { .lock = PTHREAD_MUTEX_INITIALIZER, .has_ended = PTHREAD_COND_INITIALIZER };
 
-/* perf record takes any SIGCHLD for the command's end, but a held process sends one too. */
+/* perf record takes any SIGCHLD for the end of the command, but a held process may be killed. */
 static void on_sigchld(int signal)
 {
 	siginfo_t info = { .si_pid = 0 };
@@ -96,7 +96,10 @@ static pid_t wait_for_runtime(void)
 	return found;
 }
 
-/* If the process is killed meanwhile, its parent hears of that when this thread ends. */
+/*
+ * Wait until the process has stopped, ask it, and let it go on. If it is killed meanwhile, its
+ * parent hears of that when this thread ends.
+ */
 static void ask_and_release(pid_t pid)
 {
 	siginfo_t info;
@@ -136,9 +139,12 @@ static bool start_thread(void *(*run)(void *))
 static void *catch_runtime(void *unused __maybe_unused)
 {
 	bool has_successor = false;
-	pid_t pid;
 
-	while (!has_successor && (pid = wait_for_runtime())) {
+	while (!has_successor) {
+		pid_t pid = wait_for_runtime();
+
+		if (!pid)
+			break;
 		if (!jit_start__is_early(pid) || ptrace(PTRACE_SEIZE, pid, 0L, 0L)) {
 			jit_environment__ask(pid, /*is_stopped=*/false);
 			continue;
@@ -161,6 +167,11 @@ static void *catch_first_runtime(void *unused)
 
 bool jit_catcher__start(pid_t pid)
 {
+	/* A signal for each stop would cut the sleep of --delay short. */
+	struct sigaction action = {
+		.sa_handler = on_sigchld, .sa_flags = SA_NOCLDSTOP | SA_RESTART
+	};
+
 	if (!jit_sideband__open(&catcher.sideband, pid, JIT_EXECS) ||
 	    !start_thread(catch_first_runtime)) {
 		jit_sideband__close(&catcher.sideband);
@@ -169,7 +180,7 @@ bool jit_catcher__start(pid_t pid)
 
 	catcher.command = pid;
 	sigaction(SIGCHLD, NULL, &catcher.perfs_action);
-	signal(SIGCHLD, on_sigchld);
+	sigaction(SIGCHLD, &action, NULL);
 	return true;
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <libgen.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 #include <linux/kernel.h>
@@ -12,6 +13,7 @@
 #include "../table.h"
 #include "environment.h"
 #include "harm.h"
+#include "options.h"
 
 static struct request {
 	const char *language, *variable;
@@ -19,34 +21,59 @@ static struct request {
 	const char *programs[5];
 	/* The options are @before, the path of the file @helper, and @after. */
 	const char *before, *helper, *after;
+	/* The reason to give if that file is missing */
 	const char *without_helper;
 	const char *(*find_harm)(const struct jit_start *start, const char *helper);
+	/* With one of @users_options, the runtime writes a jitdump anyway, and perf reads that. */
+	const char *users_options[2];
+	const char *(*find_option)(const struct jit_start *start, const char * const *options);
 
 	/* Both are empty if the helper is missing. */
 	char path[PATH_MAX], options[PATH_MAX + 64];
-	char refusal[256];
+	/* A sentence for each reason for which a runtime was left alone */
+	char refusals[1024];
 } requests[JIT_NR_REQUESTS] = {
 	[JIT_JAVA] = {
-		"Java", "JAVA_TOOL_OPTIONS", { "*/java" },
-		"-agentpath:", "libperf-jvmti.so", "=memfd",
-		"this perf has no agent for the JVM. Install a JDK, such as default-jdk-headless, and then build and install perf again",
-		jit_harm__to_java,
-		.refusal = "Java's code is unknown, as the JVM ran without perf's agent. perf gives that only to the command java, and not with --no-jit.",
+		.language	= "Java",
+		.variable	= "JAVA_TOOL_OPTIONS",
+		.programs	= { "*/java" },
+		.before		= "-agentpath:",
+		.helper		= "libperf-jvmti.so",
+		.after		= "=memfd",
+		.without_helper	=
+			"this perf has no agent for the JVM. Install a JDK, such as default-jdk-headless, and then build and install perf again",
+		.find_harm	= jit_harm__to_java,
+		.users_options	= { "libperf-jvmti.so" },
+		.find_option	= jit_options__find_java,
 	},
 	[JIT_NODE] = {
-		"node", "NODE_OPTIONS", { "*/node", "*/nodejs", "*/node[0-9][0-9]", "*/node-[0-9][0-9]" },
-		"--require ", "perf-node.cjs", " --perf-prof",
-		"this perf was installed without its file perf-node.cjs",
-		jit_harm__to_node,
+		.language	= "node",
+		.variable	= "NODE_OPTIONS",
+		.programs	= { "*/node", "*/nodejs", "*/node[0-9][0-9]", "*/node-[0-9][0-9]" },
+		.before		= "--require ",
+		.helper		= "perf-node.cjs",
+		.after		= " --perf-prof",
+		.without_helper	= "this perf was installed without its file perf-node.cjs",
+		.find_harm	= jit_harm__to_node,
+		.users_options	= { "--perf?prof" },
+		.find_option	= jit_options__find_node,
 	},
+};
+
+/* A process that has run java or node */
+struct runtime {
+	const struct request *request;
+	/* It is a node with perf's options, whose files perf has yet to remove. */
+	bool leaves_files;
 };
 
 /* When jit_environment__set() was called, or 0 */
 static time_t set_at;
-/* A bool for each process ID that java or node has had, and one for the command */
-static struct simd_table asked;
-static bool is_command_asked;
-/* Several threads may ask. This protects @asked and the refusals. */
+/* A struct runtime for each process ID */
+static struct simd_table runtimes;
+/* The options that the command itself has got, or NULL */
+static const struct request *request_of_command;
+/* Several threads may ask. This protects @runtimes and the refusals. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* A helper is beside perf where that was built, and among the libraries once it is installed. */
@@ -57,7 +84,8 @@ static void find_helper(struct request *request)
 	const char *own = dirname(perf_exe(program, sizeof(program))), *quote;
 
 	for (size_t i = 0; i < ARRAY_SIZE(folders); i++) {
-		scnprintf(candidate, sizeof(candidate), "%s/%s/%s", own, folders[i], request->helper);
+		scnprintf(candidate, sizeof(candidate), "%s/%s/%s", own, folders[i],
+			  request->helper);
 		/* The options have no way to spell these characters. */
 		if (!realpath(candidate, request->path) || strpbrk(request->path, "=\"\\"))
 			continue;
@@ -81,28 +109,21 @@ static struct request *request_for(const char *program)
 
 static bool refuse(struct request *request, const char *reason)
 {
-	scnprintf(request->refusal, sizeof(request->refusal), "%s's code is unknown, as %s.",
-		  request->language, reason);
+	size_t used = strlen(request->refusals);
+	char sentence[256];
+	int length = scnprintf(sentence, sizeof(sentence), "%s%s's code is unknown, as %s.",
+			       used ? " " : "", request->language, reason);
+
+	if (!strstr(request->refusals, reason) && used + length < sizeof(request->refusals))
+		strcat(request->refusals, sentence);
 	return false;
-}
-
-/* If the user has asked node for a jitdump, perf reads that one, and leaves its files. */
-static bool has_users_dump(const struct jit_start *start)
-{
-	const char *pattern = "*--perf[-_]prof*";
-
-	jit_words__for_each(&start->arguments, word) {
-		if (strglobmatch(word, pattern))
-			return true;
-	}
-	return strglobmatch(jit_start__variable(start, "NODE_OPTIONS") ?: "", pattern);
 }
 
 static bool may_ask(struct request *request, const struct jit_start *start)
 {
 	const char *harm;
 
-	if (request == &requests[JIT_NODE] && has_users_dump(start))
+	if (request->find_option(start, request->users_options))
 		return false;
 	if (!request->path[0])
 		return refuse(request, request->without_helper);
@@ -172,12 +193,12 @@ static bool ask_process(struct request *request, const struct jit_start *start, 
 	return is_asked;
 }
 
-static void note_asked(pid_t pid, bool is_asked)
+static void add_runtime(pid_t pid, const struct request *request, bool is_asked)
 {
-	bool *entry = simd_table__get(&asked, pid, sizeof(*entry));
+	struct runtime *runtime = simd_table__get(&runtimes, pid, sizeof(*runtime));
 
-	if (entry)
-		*entry = is_asked;
+	if (runtime)
+		*runtime = (struct runtime) { request, is_asked && request == &requests[JIT_NODE] };
 }
 
 bool jit_environment__is_runtime(const char *program)
@@ -194,7 +215,7 @@ void jit_environment__ask(pid_t pid, bool is_stopped)
 	if (jit_start__read_process(&start, pid))
 		request = request_for(start.program);
 	if (request)
-		note_asked(pid, ask_process(request, &start, is_stopped));
+		add_runtime(pid, request, ask_process(request, &start, is_stopped));
 	jit_start__exit(&start);
 	pthread_mutex_unlock(&lock);
 }
@@ -209,7 +230,7 @@ static void ask_command(const struct jit_start *start)
 
 	setenv(request->variable, strchr(variable, '=') + 1, /*overwrite=*/1);
 	free(variable);
-	is_command_asked = true;
+	request_of_command = request;
 }
 
 void jit_environment__set(const char **argv)
@@ -233,22 +254,44 @@ void jit_environment__set(const char **argv)
 
 void jit_environment__set_pid(pid_t pid)
 {
-	note_asked(pid, is_command_asked);
+	if (request_of_command)
+		add_runtime(pid, request_of_command, /*is_asked=*/true);
 }
 
-time_t jit_environment__asked_since(pid_t pid)
+time_t jit_environment__take_files(pid_t pid)
 {
-	const bool *is_asked;
-	time_t since;
+	struct runtime *runtime;
+	time_t since = 0;
 
 	pthread_mutex_lock(&lock);
-	is_asked = simd_table__find(&asked, pid);
-	since = is_asked && *is_asked ? set_at : 0;
+	runtime = simd_table__find(&runtimes, pid);
+	if (runtime && runtime->leaves_files) {
+		runtime->leaves_files = false;
+		since = set_at;
+	}
 	pthread_mutex_unlock(&lock);
 	return since;
 }
 
-const char *jit_environment__refusal(enum jit_request request)
+bool jit_environment__expects_files(void)
 {
-	return requests[request].refusal[0] ? requests[request].refusal : NULL;
+	simd_table__for_each(&runtimes, entry) {
+		const struct runtime *runtime = entry->pvalue;
+
+		if (runtime->leaves_files && !kill(entry->key, 0))
+			return true;
+	}
+	return false;
+}
+
+bool jit_environment__has_seen_java(pid_t pid)
+{
+	const struct runtime *runtime = simd_table__find(&runtimes, pid);
+
+	return runtime && runtime->request == &requests[JIT_JAVA];
+}
+
+const char *jit_environment__refusals(enum jit_request request)
+{
+	return requests[request].refusals[0] ? requests[request].refusals : NULL;
 }

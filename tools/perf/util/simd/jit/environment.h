@@ -2,11 +2,11 @@
 /*
  * The variables that make runtimes tell of their code. None changes what they compile.
  *
- * The options for the JVM and node can do harm where a script has changed the folder, the user
- * or the root. So no process inherits them. It inherits the variable JIT_ROOM, which means
- * nothing. When java or node starts, and would take no harm, perf overwrites that variable in
- * its memory. The helper that the options load then restores the environment for its children.
- * A runtime that is the command itself gets its options before it runs.
+ * To "ask" the JVM or node is to give it such options. They can do harm where a script has changed
+ * the folder, the user or the root, so no process inherits them. It inherits only JIT_ROOM, a
+ * placeholder that reserves space. When java or node starts, and would take no harm, perf
+ * overwrites that in its memory. The helper that the options load then restores the environment
+ * for the runtime's children. A runtime that is the command itself is asked before it runs.
  */
 #ifndef __PERF_SIMD_JIT_ENVIRONMENT_H
 #define __PERF_SIMD_JIT_ENVIRONMENT_H
@@ -14,6 +14,9 @@
 #include <stdbool.h>
 #include <time.h>
 #include <sys/types.h>
+
+#define JIT_UNSEEN_JVM \
+	"Java's code is unknown, as the JVM ran without perf's agent. perf gives that only to a command java that it sees start, and not with --no-jit."
 
 enum jit_request { JIT_JAVA, JIT_NODE, JIT_NR_REQUESTS };
 
@@ -26,9 +29,18 @@ bool jit_environment__is_runtime(const char *program);
 /* Give perf's options to the process @pid, which runs such a program, or note why not. */
 void jit_environment__ask(pid_t pid, bool is_stopped);
 
-/* If the process @pid has got perf's options, return a time before that. Otherwise return 0. */
-time_t jit_environment__asked_since(pid_t pid);
-/* A sentence on why a runtime did not get them. For node, this is NULL unless one was seen. */
-const char *jit_environment__refusal(enum jit_request request);
+/*
+ * If the process @pid is a node that perf has asked, the caller must now remove its files. Return
+ * a time before those were made. Otherwise, and from the second call on, return 0.
+ */
+time_t jit_environment__take_files(pid_t pid);
+
+/* No other thread may ask during the calls below. */
+
+/* Does a node still run whose files have not been taken? */
+bool jit_environment__expects_files(void);
+bool jit_environment__has_seen_java(pid_t pid);
+/* Sentences on why runtimes of this kind were not asked, or NULL */
+const char *jit_environment__refusals(enum jit_request request);
 
 #endif /* __PERF_SIMD_JIT_ENVIRONMENT_H */

@@ -6,15 +6,19 @@
 'use strict';
 
 const env = process.env;
-const perfsOptions = /--require ("[^"]*|\S*)\/perf-node\.cjs"? --perf-prof( ?)/;
+const perfsOptions = /--require ("[^"]*|\S*)\/perf-node\.cjs"? --perf-prof ?/;
 const found = perfsOptions.exec(env.NODE_OPTIONS);
 
 if (found) {
-	/* Restore the environment, as the options may harm a child process. */
-	if (found[0] === env.NODE_OPTIONS && !found[2])
+	/*
+	 * Restore the environment, as the options may harm a child process. A blank follows them
+	 * if the user has set the variable, even to nothing.
+	 */
+	if (found[0] === env.NODE_OPTIONS && !found[0].endsWith(' '))
 		delete env.NODE_OPTIONS;
 	else
 		env.NODE_OPTIONS = env.NODE_OPTIONS.replace(perfsOptions, '');
+	/* perf has hidden the user's own variable under this name. */
 	delete env._ODE_OPTIONS;
 	env.PERF_JIT_ROOM = '.'.repeat(2048);
 

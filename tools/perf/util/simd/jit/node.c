@@ -43,14 +43,15 @@ static bool is_file_at(int fd, const char *path)
 
 void jit_node__remove_files(pid_t pid, const char *path, int fd)
 {
-	time_t since = jit_environment__asked_since(pid);
-	const char *name = strrchr(path, '/') + 1;
+	time_t since = jit_environment__take_files(pid);
 	char folder[PATH_MAX];
+	const char *name;
 
 	if (!since || !is_file_at(fd, path))
 		return;
 
 	unlink(path);
+	name = strrchr(path, '/') + 1;
 	scnprintf(folder, sizeof(folder), "%.*s", (int)(name - path), path);
 	remove_log(folder, atoi(name + strlen("jit-")), since);
 }

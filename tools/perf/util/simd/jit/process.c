@@ -82,6 +82,9 @@ static void identify_dump(struct jit_process *process)
 void jit_process__end(struct jit_process *process)
 {
 	identify_dump(process);
+	/* node may have been killed before it wrote the header. */
+	if (process->new_dump)
+		jit_node__remove_files(process->memory.pid, process->new_dump, process->dump.fd);
 	zfree(&process->new_dump);
 	process->has_unread_records = true;
 	jit_memory__close(&process->memory);

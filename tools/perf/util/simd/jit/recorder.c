@@ -104,10 +104,12 @@ void jit_recorder__stop(struct jit_recorder *recorder)
 		return;
 
 	jit_watcher__stop(recorder->watcher);
-	if (jit_watcher__has_silent_jvm(recorder->watcher))
-		pr_warning("%s\n", jit_environment__refusal(JIT_JAVA));
-	if (jit_environment__refusal(JIT_NODE))
-		pr_warning("%s\n", jit_environment__refusal(JIT_NODE));
+	if (jit_watcher__has_unseen_jvm(recorder->watcher))
+		pr_warning("%s\n", JIT_UNSEEN_JVM);
+	for (int i = 0; i < JIT_NR_REQUESTS; i++) {
+		if (jit_environment__refusals(i))
+			pr_warning("%s\n", jit_environment__refusals(i));
+	}
 }
 
 static int keep_event(const struct perf_tool *tool, union perf_event *event,

@@ -27,7 +27,7 @@ void jit_recorder__start(struct jit_recorder *recorder, pid_t pid);
  * writing PERF_RECORD_FINISHED_ROUND.
  */
 bool jit_recorder__adds_events(const struct jit_recorder *recorder);
-/* The recorder stops runtimes with ptrace as they start, and wait() would report those. */
+/* Stop no more runtimes with ptrace as they start, since wait() would report those. */
 void jit_recorder__before_wait(void);
 void jit_recorder__stop(struct jit_recorder *recorder);
 

@@ -11,10 +11,13 @@
 
 #include "../../rlimit.h"
 #include "../../time-utils.h"
+#include "environment.h"
 #include "sideband.h"
 #include "watcher.h"
 
 #define POLL_MS		10
+/* How long to wait, at the end, for a node that is just starting */
+#define LINGER_MS	2000
 
 /* One program that a process has run */
 struct program {
@@ -115,16 +118,26 @@ static bool handle_event(const union perf_event *event, void *watcher)
 static void *watch(void *data)
 {
 	struct jit_watcher *watcher = data;
-	bool goes_on = true;
+	struct jit_sideband *sideband = &watcher->sideband;
+	u64 deadline;
 
 	jit_sideband__enter_thread();
-	while (goes_on) {
-		goes_on = jit_sideband__wait(&watcher->sideband,
-					     list_empty(&watcher->running) ? -1 : POLL_MS);
-		jit_sideband__read(&watcher->sideband, handle_event, watcher);
-		if (!goes_on || rdclock() >= watcher->next_poll)
-			poll_programs(watcher, /*is_last=*/!goes_on);
+	while (jit_sideband__wait(sideband, list_empty(&watcher->running) ? -1 : POLL_MS)) {
+		jit_sideband__read(sideband, handle_event, watcher);
+		if (rdclock() >= watcher->next_poll)
+			poll_programs(watcher, /*is_last=*/false);
 	}
+
+	/* A node that outlives the command would leave its files behind. */
+	deadline = rdclock() + LINGER_MS * NSEC_PER_MSEC;
+	while (jit_environment__expects_files() && rdclock() < deadline) {
+		jit_sideband__wait(sideband, POLL_MS);
+		jit_sideband__read(sideband, handle_event, watcher);
+		poll_programs(watcher, /*is_last=*/false);
+	}
+
+	jit_sideband__read(sideband, handle_event, watcher);
+	poll_programs(watcher, /*is_last=*/true);
 	return NULL;
 }
 
@@ -177,12 +190,13 @@ struct jit_process *jit_watcher__process(const struct jit_watcher *watcher, pid_
 	return found;
 }
 
-bool jit_watcher__has_silent_jvm(const struct jit_watcher *watcher)
+bool jit_watcher__has_unseen_jvm(const struct jit_watcher *watcher)
 {
 	simd_table__for_each(&watcher->programs, entry) {
 		const struct program *program = *(struct program **)entry->pvalue;
 
-		if (jit_process__is_silent_jvm(program->process))
+		if (jit_process__is_silent_jvm(program->process) &&
+		    !jit_environment__has_seen_java(entry->key))
 			return true;
 	}
 	return false;

@@ -16,8 +16,8 @@ void jit_watcher__stop(struct jit_watcher *watcher);
 
 /* The process with a runtime that had the ID @pid at @time, or NULL */
 struct jit_process *jit_watcher__process(const struct jit_watcher *watcher, pid_t pid, u64 time);
-/* Has a JVM run that told nothing of its code? */
-bool jit_watcher__has_silent_jvm(const struct jit_watcher *watcher);
+/* Has a JVM run that told nothing of its code, and whose start perf has not seen? */
+bool jit_watcher__has_unseen_jvm(const struct jit_watcher *watcher);
 void jit_watcher__delete(struct jit_watcher *watcher);
 
 #endif /* __PERF_SIMD_JIT_WATCHER_H */
