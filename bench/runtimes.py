@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
-"""runtimes.py PERF: how much perf simd record slows a warm runtime. A missing one is left out."""
+"""runtimes.py PERF: how much perf simd record slows a warm runtime, and how often it misses one
+that a script starts. A missing runtime is left out.
+"""
 import os
 import shutil
 import subprocess
@@ -10,6 +12,15 @@ from statistics import median
 
 PERF = os.path.abspath(sys.argv[1])
 RUNS = 7
+STARTS = 320
+# Each command prints "asked" if it has got perf's options.
+PROBES = {
+    "Java": "java -version 2>&1 | sed -n 's/^Picked up.*/asked/p'",
+    "node": "node -p \"/perf-prof/.test(fs.readFileSync('/proc/self/environ')) && 'asked'\"",
+}
+# Root is told apart only by its right to real-time scheduling.
+USERS = {"a user": []} if os.getuid() else {
+    "a user": ["setpriv", "--bounding-set", "-sys_nice"], "root": []}
 # Each program does the same work twice, and prints the seconds of the second time.
 PROGRAMS = {
     "numba": ("/usr/bin/python3", "warm.py", """
@@ -75,6 +86,13 @@ def seconds(*command: str) -> float:
     return float(subprocess.check_output(command, stderr=subprocess.DEVNULL))
 
 
+def missed(user: list[str], probe: str, at_once: int) -> str:
+    script = (f"for i in $(seq {STARTS // at_once}); do "
+              f"for j in $(seq {at_once}); do {probe} & done; wait; done")
+    said = subprocess.check_output([*user, PERF, "simd", "record", "-q", "sh", "-c", script])
+    return f"{1 - said.count(b'asked') / STARTS:.1%}"
+
+
 with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
     os.environ["HOME"] = folder
@@ -85,3 +103,9 @@ with tempfile.TemporaryDirectory() as folder:
             ratios = [1 / seconds(runtime, file) * seconds(PERF, "simd", "record", runtime, file)
                       for _ in range(RUNS)]
             print(f"| {name} | {median(ratios):.3f} |", flush=True)
+
+    print("\n| Missed, of those started at once | 1 | 4 | 16 |\n|---|--:|--:|--:|")
+    for name, probe in PROBES.items():
+        for who, user in USERS.items() if shutil.which(name.lower()) else ():
+            shares = " | ".join(missed(user, probe, at_once) for at_once in (1, 4, 16))
+            print(f"| {name}, as {who} | {shares} |", flush=True)
