@@ -60,9 +60,9 @@ static void ask_for_priority(void)
 		u32 priority;
 		u64 runtime, deadline, period;
 	} attr = { sizeof(attr), SCHED_OTHER, .nice = nice(0), .runtime = SLICE_NS };
+	const struct sched_param lowest = { .sched_priority = 1 };
 
-	if (sched_getscheduler(0) == SCHED_OTHER &&
-	    sched_setscheduler(0, SCHED_FIFO, &(struct sched_param) { .sched_priority = 1 }))
+	if (sched_getscheduler(0) == SCHED_OTHER && sched_setscheduler(0, SCHED_FIFO, &lowest))
 		syscall(NR_SCHED_SETATTR, 0, &attr, 0);
 }
 

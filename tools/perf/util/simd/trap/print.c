@@ -10,6 +10,9 @@
 #include "../jit/environment.h"
 #include "print.h"
 
+#define UNNAMED_CODE \
+	"Some generated code has no name. perf knows that of numba, and unless --no-jit is given, that of Julia, the JVM and node."
+
 #define NOTE_LEN		1024
 #define FRAME_LEN		512
 /* The text shows this many of a place's instructions and paths, and of a path's callers. */
@@ -97,11 +100,8 @@ static const char *format_note(const struct trap_result *result, int nr, char te
 		return "Only CPython 3.11 to 3.14 with a GIL can be read, so the places are in C.";
 	if (nr == NOTE_JAVA && (result->unknowns & UNKNOWN_JAVA))
 		return jit_environment__refusals(JIT_JAVA) ?: JIT_UNSEEN_JVM;
-	if (nr == NOTE_GENERATED && (result->unknowns & UNKNOWN_GENERATED)) {
-		if (jit_environment__refusals(JIT_NODE))
-			return jit_environment__refusals(JIT_NODE);
-		return "Some generated code has no name. perf knows that of numba, and unless --no-jit is given, that of Julia, the JVM and node.";
-	}
+	if (nr == NOTE_GENERATED && (result->unknowns & UNKNOWN_GENERATED))
+		return jit_environment__refusals(JIT_NODE) ?: UNNAMED_CODE;
 	if (nr == NOTE_X87 && result->missed_in_x87) {
 		mxcsr__format_flags(result->missed_in_x87, flags);
 		scnprintf(text, NOTE_LEN, "x87 code, such as that for long double, raised %s. x87 is not watched, so the place is unknown.",
