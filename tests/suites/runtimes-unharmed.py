@@ -14,6 +14,8 @@ from traplib import NOTICE, execute, outcome, trap
 
 HELPERS = Path(PERF).resolve().parent
 SHOW_IN_NODE = [NODE, "-p", "String(child_process.execSync('env'))"]
+# Until all of perf's threads have stopped, one could still catch the runtime, and then hold it.
+STOP_PERF = "kill -STOP $PPID; while grep -qsv ') T ' /proc/$PPID/task/*/stat; do :; done"
 
 
 def script(text):
@@ -223,13 +225,13 @@ def test_java_for_another_c_library():
 
 def test_perf_that_never_gets_to_run():
     """It is stopped from before the runtime starts until that has ended."""
-    stopped = script('kill -STOP $PPID; cd /proc; "$@"; kill -CONT $PPID')
+    stopped = script(STOP_PERF + '; cd /proc; "$@"; kill -CONT $PPID')
     expect(outcome(record([*stopped, NODE, "-p", "1 + 1"])), (0, "2\n", ""))
 
 
 def test_perf_that_comes_too_late():
     """The runtime's child lets perf go on. The next child must inherit no option."""
-    stopped = script('kill -STOP $PPID; export PERF=$PPID; exec "$@"')
+    stopped = script(STOP_PERF + '; export PERF=$PPID; exec "$@"')
     wake = "kill -CONT $PERF; sleep 0.5"
     in_node = f"child_process.execSync('{wake}'); {SHOW_IN_NODE[2]}"
     for words in [NODE, "-p", in_node], [*command("Show.java"), wake]:
