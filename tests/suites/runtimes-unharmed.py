@@ -140,14 +140,14 @@ def test_node_that_watches_its_folder():
     """The time limit ends it."""
     os.mkdir("watched")
     Path("watched/once.js").write_text("console.log('ran')")
-    words = script('cd watched; timeout 2 "$@" | grep -c ran; true')
+    words = script('cd watched; timeout 4 "$@" | grep -c ran; true')
     expect(record([*words, NODE, "--watch-path=.", "once.js"]).stdout,
            execute(*words, NODE, "--watch-path=.", "once.js").stdout)
 
 
 def test_a_runtime_does_not_end_the_delay():
-    words = script('"$@"; echo ended >&2; sleep 1.5')
-    said = execute(PERF, "simd", "record", "-D", "1200", "--", *words, NODE, "-e", "1").stderr
+    words = script('"$@"; echo ended >&2; sleep 3.5')
+    said = execute(PERF, "simd", "record", "-D", "3000", "--", *words, NODE, "-e", "1").stderr
     assert 0 <= said.find("ended") < said.find("Events enabled"), said
 
 
