@@ -147,10 +147,11 @@ def test_nan_of_julia():
 
 
 def test_large_numbers_in_node_are_no_nans():
-    script = "let s = 0; for (let i = 0; i < 5e5; i++) s += 1e20 * i | 0; console.log(s | 0, [s])"
     renamed = ["sh", "-c", 'exec /lib64/ld-linux-x86-64.so.2 "$@"', "sh"]
-    for start in [], ["env", "-i"], renamed:
-        expect(trap(*start, NODE, "-e", script, on="invalid")[1]["places"], [])
+    for loop in "i < 50; i++) s += 1e20 * i", "i < 5e5; i++) s += 1e20 * i | 0":
+        script = f"let s = 0; for (let i = 0; {loop}; console.log(s | 0, [s])"
+        for start in [], ["env", "-i"], renamed:
+            expect(trap(*start, NODE, "-e", script, on="invalid")[1]["places"], [])
 
 
 def test_other_ways_to_record():
