@@ -23,30 +23,29 @@ const char *jit_start__in_proc(const struct jit_start *start, const char *name,
 	return path;
 }
 
-static bool read_words(const struct jit_start *start, const char *name, struct jit_words *words)
+bool jit_words__read(struct jit_words *words, pid_t pid, const char *name)
 {
-	char path[PATH_MAX];
+	char path[32];
 
-	return !filename__read_str(jit_start__in_proc(start, name, path), &words->text,
-				   &words->size);
+	scnprintf(path, sizeof(path), "/proc/%d/%s", pid, name);
+	return !filename__read_str(path, &words->text, &words->size);
 }
 
 static bool read_stat(pid_t pid, u64 fields[ENV_START + 1])
 {
-	char path[32], *text, *at;
-	size_t size;
+	struct jit_words stat;
+	const char *at;
 
-	scnprintf(path, sizeof(path), "/proc/%d/stat", pid);
-	if (filename__read_str(path, &text, &size))
+	if (!jit_words__read(&stat, pid, "stat"))
 		return false;
 
 	/* The name is in brackets, and may have blanks. */
-	at = strrchr(text, ')');
+	at = strrchr(stat.text, ')');
 	for (int nr = NAME + 1; at && nr <= ENV_START; nr++) {
 		at = strchr(at + 1, ' ');
 		fields[nr] = at ? strtoull(at, NULL, 10) : 0;
 	}
-	free(text);
+	free(stat.text);
 	return at;
 }
 
@@ -63,8 +62,8 @@ bool jit_start__read_process(struct jit_start *start, pid_t pid)
 	jit_memory__open(&start->memory, pid);
 	/* A process has no arguments while its exec is under way. */
 	return readlink(jit_start__in_proc(start, "exe", path), start->program, PATH_MAX - 1) > 0 &&
-	       read_words(start, "cmdline", &start->arguments) && start->arguments.size &&
-	       read_words(start, "environ", &start->environment);
+	       jit_words__read(&start->arguments, pid, "cmdline") && start->arguments.size &&
+	       jit_words__read(&start->environment, pid, "environ");
 }
 
 /*

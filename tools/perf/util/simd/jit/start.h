@@ -14,6 +14,9 @@ struct jit_words {
 	size_t size;
 };
 
+/* Read the file /proc/@pid/@name. */
+bool jit_words__read(struct jit_words *words, pid_t pid, const char *name);
+
 #define jit_words__for_each(words, word)					\
 	for (const char *word = (words)->text; word < (words)->text + (words)->size;	\
 	     word += strlen(word) + 1)

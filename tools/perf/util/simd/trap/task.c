@@ -10,6 +10,7 @@
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
+#include "../jit/start.h"
 #include "task.h"
 
 struct trap_action *trap_process__action(struct trap_process *process, int signal)
@@ -168,19 +169,17 @@ int trap_rank__of(pid_t pid)
 		"OMPI_COMM_WORLD_RANK=", "PMIX_RANK=", "PMI_RANK=", "SLURM_PROCID="
 	};
 	int rank = TRAP_NO_RANK;
-	char path[32], *text;
-	size_t size;
+	struct jit_words environment;
 
-	scnprintf(path, sizeof(path), "/proc/%d/environ", pid);
-	if (filename__read_str(path, &text, &size))
+	if (!jit_words__read(&environment, pid, "environ"))
 		return rank;
 
 	for (size_t i = 0; i < ARRAY_SIZE(names) && rank == TRAP_NO_RANK; i++) {
-		for (const char *at = text; at < text + size; at += strlen(at) + 1) {
+		jit_words__for_each(&environment, at) {
 			if (strstarts(at, names[i]) && isdigit(at[strlen(names[i])]))
 				rank = max(atoi(at + strlen(names[i])), 0);
 		}
 	}
-	free(text);
+	free(environment.text);
 	return rank;
 }
